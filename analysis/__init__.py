@@ -1,0 +1,1 @@
+"""Cryptanalysis: S-box tables, trails, degrees, distinguishers and attacks on the mode."""

@@ -1,0 +1,4 @@
+#pragma once
+
+#define LANES 1
+typedef uint32_t vec;

@@ -1,0 +1,1 @@
+luffa_module(cpu SOURCES module.c)

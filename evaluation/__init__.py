@@ -1,0 +1,1 @@
+"""Implementations under test: software benchmarks, hardware cores and rival hashes."""
