@@ -1,0 +1,1 @@
+"""What every experiment needs: results and their rendering, plot style, progress, files and the job runner."""
