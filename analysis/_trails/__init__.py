@@ -1,0 +1,1 @@
+"""The parts of `luffa.analysis.trails`, which is the way in."""
