@@ -191,6 +191,10 @@ class Solver:
         literals = bits.bits if isinstance(bits, SatWord) else bits
         return sum(((abs(literal) in self._true) == (literal > 0)) << i for i, literal in enumerate(literals))
 
+    def core(self) -> list[int]:
+        """Return the assumptions that the refutation just found rests on."""
+        return self._solver.get_core() or []
+
     def __enter__(self) -> "Solver":
         return self
 

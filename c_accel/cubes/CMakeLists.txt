@@ -1,0 +1,1 @@
+luffa_module(cubes SOURCES module.c KERNELS kernel.c)
