@@ -19,6 +19,7 @@ __all__ = ["MAX_DIMENSION", "Cube", "cube_sum", "cube_sums"]
 
 MAX_DIMENSION = 64
 _ZERO = (0,) * 8
+_SHARD_WORK = 29  # log2 of the steps in one shard; checkpoints depend on it
 
 
 def _block(name: str, block: Sequence[int] | str) -> tuple[int, ...]:
@@ -128,7 +129,7 @@ class _Shards:
         self._directions = np.array(cube.directions, np.uint32).reshape(-1, 8)
         # A sum of higher order than the degree is zero, so shorter step counts need not be added up there.
         self._limits = [bound + 1 for bound in _degree_bounds(self._directions, self.j, variant)] if everything else []
-        shard_dimension = 29 - (variant.steps - 1).bit_length()
+        shard_dimension = _SHARD_WORK - (variant.steps - 1).bit_length()
         self._dimension = min(cube.dimension, shard_dimension)
         self.per_cube = 1 << (cube.dimension - self._dimension)
         self._batch = 1 << (shard_dimension - max(self._dimension, shard_dimension - 10))
