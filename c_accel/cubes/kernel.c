@@ -18,12 +18,12 @@ struct column {
 };
 typedef struct column layer[32];
 
-/* Byte offsets, within a layer, of the columns from which MixWord makes position i:
+/* The positions from which MixWord makes position i:
  *   r2[i] = left[i − σ1] ^ right[i] ^ right[i − σ2]
  *   l'[i] = left[i − σ1 − σ3] ^ right[i − σ3] ^ r2[i]        r'[i] = r2[i − σ4]
- */
+ * Over the `run` positions from i on, none of them wraps around and each r2 serves the next position's r'. */
 struct taps {
-    uint16_t here, s1, s2, s3, s1_s3, before; /* `before` is a position, i − σ4 */
+    uint8_t s1, s2, s3, s1_s3, s4, run;
 };
 
 struct pass;
@@ -41,10 +41,6 @@ struct pass {
     struct column *input, *outputs[CUBE_MAX_STEPS], *totals[CUBE_MAX_STEPS];
 };
 
-static inline const struct column *at(const struct column *columns, unsigned offset) {
-    return (const struct column *)((const char *)columns + offset);
-}
-
 static inline uint32_t spread(uint32_t word, unsigned bit) { return 0u - (word >> bit & 1); }
 
 static inline vec *word_of(struct column *column, int k) { return k < 4 ? &column->left[k] : &column->right[k - 4]; }
@@ -55,36 +51,39 @@ INLINE void substitute_right(vec a[4], bool shuffle, enum circuit circuit, const
     for (int k = 0; k < 4; k++) a[(k + shuffle) % 4] = x[k];
 }
 
-INLINE void third_rung(vec r2[4], const struct column *in, const struct taps *taps) {
-    for (int k = 0; k < 4; k++)
-        r2[k] = xor3(at(in, taps->s1)->left[k], at(in, taps->here)->right[k], at(in, taps->s2)->right[k]);
+INLINE void third_rung(vec r2[4], const struct column *here, const struct column *s1, const struct column *s2) {
+    for (int k = 0; k < 4; k++) r2[k] = xor3(s1->left[k], here->right[k], s2->right[k]);
 }
 
 /* The previous step's MixWord and AddConstant, then this step's SubCrumb, at the given positions. */
 INLINE void run_step(const struct pass *pass, const struct column *restrict in, struct column *restrict out,
-                     unsigned step, uint32_t positions, enum circuit circuit, bool shuffle, bool add) {
+                     unsigned step, uint64_t positions, enum circuit circuit, bool shuffle, bool add) {
     vec r2[4] = {0};
-    for (unsigned last = 32; positions; positions &= positions - 1) {
-        unsigned i = __builtin_ctz(positions);
-        const struct taps *taps = &pass->taps[i];
-        const uint32_t *constants = pass->constants[step - 1][i];
-        if (__builtin_expect(taps->before != last, 0)) third_rung(r2, in, &pass->taps[taps->before]);
-        last = i;
+    for (unsigned end = 0; positions; positions &= ~0ull << end) {
+        const unsigned start = __builtin_ctzll(positions), wanted = __builtin_ctzll(~(positions >> start));
+        const struct taps taps = pass->taps[start];
+        if (taps.s4 != end - 1) third_rung(r2, &in[taps.s4], &in[pass->taps[taps.s4].s1], &in[pass->taps[taps.s4].s2]);
+        end = start + (wanted < taps.run ? wanted : taps.run);
 
-        vec left[4], right[4] = {r2[0] ^ splat(constants[1]), r2[1], r2[2], r2[3]};
-        substitute_right(right, shuffle, circuit, pass->normal_form);
-        if (add)
-            for (int k = 0; k < 4; k++) out[i].right[k] ^= right[k];
-        third_rung(r2, in, taps);
-        for (int k = 0; k < 4; k++) left[k] = xor3(at(in, taps->s1_s3)->left[k], at(in, taps->s3)->right[k], r2[k]);
-        left[0] ^= splat(constants[0]);
-        substitute(left, circuit, pass->normal_form);
-        for (int k = 0; k < 4; k++) {
-            if (add) {
-                out[i].left[k] ^= left[k];
-            } else {
-                out[i].left[k] = left[k];
-                out[i].right[k] = left[k] ^ right[k];
+        const uint32_t (*constants)[2] = &pass->constants[step - 1][start];
+        const struct column *here = &in[start], *s1 = &in[taps.s1], *s2 = &in[taps.s2], *s3 = &in[taps.s3],
+                            *s1_s3 = &in[taps.s1_s3];
+        for (size_t i = 0; i < end - start; i++) {
+            struct column *target = &out[start + i];
+            vec left[4], right[4] = {r2[0] ^ splat(constants[i][1]), r2[1], r2[2], r2[3]};
+            substitute_right(right, shuffle, circuit, pass->normal_form);
+            for (int k = 0; add && k < 4; k++) target->right[k] ^= right[k];
+            third_rung(r2, &here[i], &s1[i], &s2[i]);
+            for (int k = 0; k < 4; k++) left[k] = xor3(r2[k], s1_s3[i].left[k], s3[i].right[k]);
+            left[0] ^= splat(constants[i][0]);
+            substitute(left, circuit, pass->normal_form);
+            for (int k = 0; k < 4; k++) {
+                if (add) {
+                    target->left[k] ^= left[k];
+                } else {
+                    target->left[k] = left[k];
+                    target->right[k] = left[k] ^ right[k];
+                }
             }
         }
     }
@@ -194,13 +193,11 @@ static uint32_t *sum_cube(const struct pass *pass, const uint32_t base[8], uint3
 
 /* The positions whose MixWord output depends on any of the given input positions. */
 static uint32_t diffuse(const struct pass *pass, uint32_t positions) {
-#define HAS(offset) (positions >> (offset) / sizeof(struct column) & 1)
     uint32_t reached = 0;
     for (unsigned i = 0; i < pass->job->word_bits; i++) {
-        const struct taps *a = &pass->taps[i], *b = &pass->taps[a->before];
-        reached |= (HAS(a->here) | HAS(a->s1) | HAS(a->s2) | HAS(a->s3) | HAS(a->s1_s3) | HAS(b->here) | HAS(b->s1) |
-                    HAS(b->s2))
-                   << i;
+        const struct taps *a = &pass->taps[i], *b = &pass->taps[a->s4];
+        const unsigned sources[] = {i, a->s1, a->s2, a->s3, a->s1_s3, a->s4, b->s1, b->s2};
+        for (int k = 0; k < 8; k++) reached |= (positions >> sources[k] & 1) << i;
     }
     return reached;
 }
@@ -214,9 +211,13 @@ static unsigned plan(struct pass *pass, const struct cube_job *job) {
     pass->all_positions = ~0u >> (32 - n);
     for (int u = 0; u < 16; u++) pass->normal_form[u] = job->normal_form[u];
     for (unsigned i = 0; i < n; i++) {
-#define BACK(by) ((i + 2 * n - (by)) % n * sizeof(struct column))
-        pass->taps[i] =
-            (struct taps){BACK(0), BACK(s[0]), BACK(s[1]), BACK(s[2]), BACK(s[0] + s[2]), (i + n - s[3]) % n};
+        const unsigned by[] = {0, s[0], s[1], s[2], s[0] + s[2]};
+        unsigned from[5], run = s[3] == 1 ? n : 1;
+        for (int k = 0; k < 5; k++) {
+            from[k] = (i + 2 * n - by[k]) % n;
+            if (n - from[k] < run) run = n - from[k];
+        }
+        pass->taps[i] = (struct taps){from[1], from[2], from[3], from[4], (i + n - s[3]) % n, run};
         for (unsigned r = 0; r < job->steps; r++)
             for (int side = 0; side < 2; side++) pass->constants[r][i][side] = spread(job->constants[r][side], i);
     }
