@@ -5,12 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from luffa import backend, spec
+from luffa import _packing, backend, spec
 from luffa.variant import MAX_STEPS, SBOXES, Variant
 
 Words = NDArray[np.uint32]
-
-_MAX_DIMENSION = 32
 
 
 def piece_dimension(variant: Variant) -> int:
@@ -45,13 +43,12 @@ def _native_sums(
 ) -> Words:
     from luffa._native import cubes
 
-    circuit = next((version for version, sbox in SBOXES.items() if sbox == variant.sbox), 0)
-    constants = [word for r in variant.step_numbers for word in spec.add_constant([0] * 8, j, r, variant)[::4]]
-    fields = [variant.word_bits, *variant.rotations, variant.shuffle, circuit, *spec.normal_form(variant.sbox)]
-    fields += [variant.steps, *constants, *[0] * (2 * MAX_STEPS - len(constants)), *limits]
-    fields += [lowest_order, len(directions)]
-    job = np.array(fields, np.uint32).tobytes() + directions.tobytes().ljust(32 * _MAX_DIMENSION, b"\0")
-    packed = cubes.sums(backend.current(), job, bases.tobytes())
+    # The kernel takes the word size apart from the rest, and reads only that many bits of each constant.
+    form = _packing.pack(
+        variant if variant.word_bits == 32 else variant.replace(word_bits=32, rotations=variant.rotations)
+    )
+    cube = bases.tobytes(), directions.tobytes()
+    packed = cubes.sums(backend.current(), form, variant.word_bits, j, *cube, lowest_order, bytes(limits))
     return np.frombuffer(packed, np.uint32).reshape(len(bases), len(directions) - lowest_order + 1, variant.steps, 8)
 
 

@@ -33,12 +33,11 @@ typedef void step_function(const struct pass *, const struct column *in, struct 
 struct pass {
     const struct cube_job *job;
     step_function *store_step, *add_step;
-    uint8_t normal_form[16];
     uint32_t all_positions;
     struct taps taps[32];
-    uint32_t constants[CUBE_MAX_STEPS][32][2];              /* each bit of each constant, spread over a word */
-    uint32_t reach[CUBE_MAX_DIMENSION + 1][CUBE_MAX_STEPS]; /* positions that a direction changes; last row: all */
-    struct column *input, *outputs[CUBE_MAX_STEPS], *totals[CUBE_MAX_STEPS];
+    uint32_t constants[MAX_STEPS][32][2];              /* each bit of each constant, spread over a word */
+    uint32_t reach[CUBE_MAX_DIMENSION + 1][MAX_STEPS]; /* positions that a direction changes; last row: all */
+    struct column *input, *outputs[MAX_STEPS], *totals[MAX_STEPS];
 };
 
 static inline uint32_t spread(uint32_t word, unsigned bit) { return 0u - (word >> bit & 1); }
@@ -71,12 +70,12 @@ INLINE void run_step(const struct pass *pass, const struct column *restrict in, 
         for (size_t i = 0; i < end - start; i++) {
             struct column *target = &out[start + i];
             vec left[4], right[4] = {r2[0] ^ splat(constants[i][1]), r2[1], r2[2], r2[3]};
-            substitute_right(right, shuffle, circuit, pass->normal_form);
+            substitute_right(right, shuffle, circuit, pass->job->variant.normal_form);
             for (int k = 0; add && k < 4; k++) target->right[k] ^= right[k];
             third_rung(r2, &here[i], &s1[i], &s2[i]);
             for (int k = 0; k < 4; k++) left[k] = xor3(r2[k], s1_s3[i].left[k], s3[i].right[k]);
             left[0] ^= splat(constants[i][0]);
-            substitute(left, circuit, pass->normal_form);
+            substitute(left, circuit, pass->job->variant.normal_form);
             for (int k = 0; k < 4; k++) {
                 if (add) {
                     target->left[k] ^= left[k];
@@ -111,11 +110,11 @@ static void move_input(const struct pass *pass, const uint32_t block[8], uint32_
             left[k] = in->left[k] ^= splat(spread(block[k], i));
             right[k] = in->right[k] ^= splat(spread(block[k + 4], i));
         }
-        substitute(left, pass->job->circuit, pass->normal_form);
-        if (pass->job->shuffle) {
-            substitute_right(right, true, pass->job->circuit, pass->normal_form);
+        substitute(left, pass->job->variant.circuit, pass->job->variant.normal_form);
+        if (pass->job->variant.shuffle) {
+            substitute_right(right, true, pass->job->variant.circuit, pass->job->variant.normal_form);
         } else {
-            substitute(right, pass->job->circuit, pass->normal_form);
+            substitute(right, pass->job->variant.circuit, pass->job->variant.normal_form);
         }
         for (int k = 0; k < 4; k++) out->left[k] = left[k], out->right[k] = left[k] ^ right[k];
     }
@@ -124,7 +123,7 @@ static void move_input(const struct pass *pass, const uint32_t block[8], uint32_
 /* Move the vector of points by `block`, and add their outputs to the totals that `order` needs. */
 static void visit(const struct pass *pass, const uint32_t block[8], const uint32_t *reach, unsigned order) {
     const struct cube_job *job = pass->job;
-    unsigned last = job->steps - 1;
+    unsigned last = job->variant.steps - 1;
     move_input(pass, block, reach[0]);
     for (unsigned r = 0; r < last || r == 0; r++) {
         if (r) pass->store_step(pass, pass->outputs[r - 1], pass->outputs[r], r, reach[r]);
@@ -161,9 +160,9 @@ static void report(const struct pass *pass, unsigned order, uint32_t *sums) {
     const struct cube_job *job = pass->job;
     vec inside = splat(~0u);
     for (unsigned variable = order; variable < POINT_BITS; variable++) inside &= ~coordinate(variable);
-    memset(sums, 0, job->steps * 8 * sizeof *sums);
-    for (unsigned r = 0; r < job->steps; r++) {
-        if (order >= job->orders_summed[r] && r != job->steps - 1) continue;
+    memset(sums, 0, job->variant.steps * 8 * sizeof *sums);
+    for (unsigned r = 0; r < job->variant.steps; r++) {
+        if (order >= job->orders_summed[r] && r != job->variant.steps - 1) continue;
         for (unsigned i = 0; i < job->word_bits; i++)
             for (int k = 0; k < 8; k++) sums[8 * r + k] |= parity(*word_of(&pass->totals[r][i], k) & inside) << i;
     }
@@ -171,7 +170,7 @@ static void report(const struct pass *pass, unsigned order, uint32_t *sums) {
 
 static uint32_t *sum_cube(const struct pass *pass, const uint32_t base[8], uint32_t *sums) {
     const struct cube_job *job = pass->job;
-    for (unsigned r = 0; r < job->steps; r++) memset(pass->totals[r], 0, sizeof(layer));
+    for (unsigned r = 0; r < job->variant.steps; r++) memset(pass->totals[r], 0, sizeof(layer));
     memset(pass->input, 0, sizeof(layer));
     for (unsigned variable = 0; variable < POINT_BITS && variable < job->dimension; variable++)
         for (int k = 0; k < 8; k++)
@@ -181,7 +180,7 @@ static uint32_t *sum_cube(const struct pass *pass, const uint32_t base[8], uint3
 
     /* The first 2^n values of a Gray code span its first n directions, so each order completes on the way. */
     uint32_t visited = 1;
-    for (unsigned order = job->lowest_order; order <= job->dimension; order++, sums += job->steps * 8) {
+    for (unsigned order = job->lowest_order; order <= job->dimension; order++, sums += job->variant.steps * 8) {
         for (; order > POINT_BITS && visited < 1u << (order - POINT_BITS); visited++) {
             unsigned variable = POINT_BITS + __builtin_ctz(visited);
             visit(pass, job->directions[variable], pass->reach[variable], order);
@@ -204,12 +203,12 @@ static uint32_t diffuse(const struct pass *pass, uint32_t positions) {
 
 /* Fill in the tables, and return the first step that every flip changes throughout. */
 static unsigned plan(struct pass *pass, const struct cube_job *job) {
-    const uint32_t n = job->word_bits, *s = job->rotations;
+    const unsigned n = job->word_bits;
+    const uint8_t *s = job->variant.rotations;
     pass->job = job;
-    pass->store_step = STEPS[job->circuit][job->shuffle][0];
-    pass->add_step = STEPS[job->circuit][job->shuffle][1];
+    pass->store_step = STEPS[job->variant.circuit][job->variant.shuffle][0];
+    pass->add_step = STEPS[job->variant.circuit][job->variant.shuffle][1];
     pass->all_positions = ~0u >> (32 - n);
-    for (int u = 0; u < 16; u++) pass->normal_form[u] = job->normal_form[u];
     for (unsigned i = 0; i < n; i++) {
         const unsigned by[] = {0, s[0], s[1], s[2], s[0] + s[2]};
         unsigned from[5], run = s[3] == 1 ? n : 1;
@@ -218,15 +217,16 @@ static unsigned plan(struct pass *pass, const struct cube_job *job) {
             if (n - from[k] < run) run = n - from[k];
         }
         pass->taps[i] = (struct taps){from[1], from[2], from[3], from[4], (i + n - s[3]) % n, run};
-        for (unsigned r = 0; r < job->steps; r++)
-            for (int side = 0; side < 2; side++) pass->constants[r][i][side] = spread(job->constants[r][side], i);
+        for (unsigned r = 0; r < job->variant.steps; r++)
+            for (int side = 0; side < 2; side++)
+                pass->constants[r][i][side] = spread(job->variant.constants[r][job->j][side], i);
     }
     unsigned dense = 1;
-    for (unsigned r = 0; r < job->steps; r++) pass->reach[CUBE_MAX_DIMENSION][r] = pass->all_positions;
+    for (unsigned r = 0; r < job->variant.steps; r++) pass->reach[CUBE_MAX_DIMENSION][r] = pass->all_positions;
     for (unsigned variable = POINT_BITS; variable < job->dimension; variable++) {
         uint32_t positions = 0;
         for (int k = 0; k < 8; k++) positions |= job->directions[variable][k] & pass->all_positions;
-        for (unsigned r = 0; r < job->steps; r++, positions = diffuse(pass, positions)) {
+        for (unsigned r = 0; r < job->variant.steps; r++, positions = diffuse(pass, positions)) {
             pass->reach[variable][r] = positions;
             if (positions != pass->all_positions && dense <= r) dense = r + 1;
         }
@@ -238,13 +238,13 @@ cube_kernel KERNEL(cube_sums);
 bool KERNEL(cube_sums)(const struct cube_job *job, const uint32_t *bases, size_t count, uint32_t *sums) {
     struct pass pass;
     unsigned dense = plan(&pass, job);
-    layer *layers = aligned_alloc(64, (2 * job->steps + 1) * sizeof(layer));
+    layer *layers = aligned_alloc(64, (2 * job->variant.steps + 1) * sizeof(layer));
     if (!layers) return false;
     pass.input = layers[0];
-    for (unsigned r = 0; r < job->steps; r++) {
+    for (unsigned r = 0; r < job->variant.steps; r++) {
         pass.totals[r] = layers[1 + r];
         /* Steps computed afresh at every flip take turns in two layers, to stay in the first-level cache. */
-        pass.outputs[r] = layers[1 + job->steps + (r < dense ? r : dense + (r - dense) % 2)];
+        pass.outputs[r] = layers[1 + job->variant.steps + (r < dense ? r : dense + (r - dense) % 2)];
     }
     for (size_t i = 0; i < count; i++) sums = sum_cube(&pass, bases + 8 * i, sums);
     free(layers);

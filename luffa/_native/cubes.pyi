@@ -1,1 +1,11 @@
-def sums(backend: str, job: bytes, bases: bytes, /) -> bytes: ...
+def sums(
+    backend: str,
+    variant: bytes,
+    word_bits: int,
+    j: int,
+    bases: bytes,
+    directions: bytes,
+    lowest_order: int,
+    orders_summed: bytes,
+    /,
+) -> bytes: ...
