@@ -22,9 +22,15 @@
 
 #define INLINE static inline __attribute__((always_inline))
 /* Put before a short loop over registers. */
+#ifdef __SANITIZE_ADDRESS__
+#define UNROLLED
+#else
 #define UNROLLED _Pragma("GCC unroll 16")
+#endif
 
+#ifdef ISA_HEADER /* without one, the kernel has defined `vec` itself */
 #include ISA_HEADER
+#endif
 
 INLINE vec splat(uint32_t word) { return (vec){0} + word; }
 
@@ -51,4 +57,10 @@ INLINE vec rotate_left(vec x, int n) {
 #else
     return x << (n & 31) | x >> (-n & 31);
 #endif
+}
+
+INLINE vec load_vector(const void *unaligned) {
+    vec x;
+    memcpy(&x, unaligned, sizeof x);
+    return x;
 }

@@ -1,0 +1,7 @@
+set(kernels batch.c lanes.c table.c)
+set(sources stream.c perfect_shuffle_64.c)
+if(LUFFA_X86_64)
+  list(APPEND sources perfect_shuffle_128.c)
+  set_source_files_properties(perfect_shuffle_128.c PROPERTIES COMPILE_OPTIONS "${LUFFA_FLAGS_ssse3}")
+endif()
+luffa_module(hashing SOURCES module.c hasher.c ${sources} KERNELS ${kernels})

@@ -1,0 +1,5 @@
+#pragma once
+
+#include "binding.h"
+
+extern PyTypeObject HasherType;
