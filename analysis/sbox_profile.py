@@ -1,22 +1,24 @@
-"""An S-box's properties, gathered in one result."""
+"""An S-box's properties gathered in one result, and one cell of its tables as another."""
 
 import math
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any
 
 import numpy as np
 
+from luffa._checks import integer
 from luffa.analysis import anf, bct, ddt, lat
 from luffa.analysis._walsh import branch_number
 from luffa.analysis.sbox import LUFFA_V2, Box, SBox
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
 
-__all__ = ["Profile", "profile"]
+__all__ = ["Cell", "Profile", "cell", "profile"]
 
 _MAX_LISTED = 16
-_MAX_POLYNOMIAL_BITS = 5
+_MAX_SHOWN_BITS = 5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,7 +54,7 @@ class Profile(Result):
     anf: tuple[str, ...]
 
     def tables(self) -> list[Table]:
-        """The figures, and the polynomials where they are short enough to read."""
+        """The figures; for a box of up to 5 bits also the polynomials, the DDT and the LAT."""
         counts = Counter(self.degrees[1:])
         facts = {
             "entries (decimal)": _listed(self.sbox.values),
@@ -72,11 +74,22 @@ class Profile(Result):
         for degree in sorted(counts):
             masks = tuple(mask for mask, found in enumerate(self.degrees) if mask and found == degree)
             facts[f"output masks of degree {degree}"] = _listed(masks)
-        tables = [Table.facts(f"S-box from {self.input_bits} to {self.output_bits} bits", facts)]
-        if self.input_bits <= _MAX_POLYNOMIAL_BITS:
-            polynomials = {f"y{bit}": polynomial for bit, polynomial in enumerate(self.anf)}
-            tables.append(Table.facts("Algebraic normal form (x0 and y0 are the lowest bits)", polynomials))
-        return tables
+        title = f"S-box from {self.input_bits} to {self.output_bits} bits"
+        if max(self.input_bits, self.output_bits) > _MAX_SHOWN_BITS:
+            return [Table.facts(title, facts, "The tables are too wide to show here: see --table, --plot and --json.")]
+        polynomials = {f"y{bit}": polynomial for bit, polynomial in enumerate(self.anf)}
+        return [
+            Table.facts(title, facts),
+            Table.facts("Algebraic normal form (x0 and y0 are the lowest bits)", polynomials),
+            *ddt.table(self.sbox).tables(),
+            *lat.table(self.sbox).tables(),
+        ]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The JSON form: every field, the DDT, and the LAT as matches − half."""
+        counts, biases = ddt.table(self.sbox), lat.table(self.sbox)
+        tables = {"ddt": counts.values.tolist(), "lat": biases.values.tolist(), "lat_scale": biases.scale}
+        return {**super().to_dict(), **tables}
 
 
 def _listed(numbers: tuple[int, ...]) -> str:
@@ -115,3 +128,38 @@ def profile(box: Box = LUFFA_V2) -> Profile:
         degrees=anf.degrees(box),
         anf=tuple(anf.polynomial(box, 1 << bit) for bit in range(box.output_bits)),
     )
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cell(Result):
+    """The inputs behind cell (a, b) of the table `kind`; for a LAT, the matches."""
+
+    sbox: SBox
+    kind: str
+    a: int
+    b: int
+    inputs: tuple[int, ...]
+
+    def tables(self) -> list[Table]:
+        """One row for each input, beside its partner where the table is about differences."""
+        title = f"{self.kind.upper()} cell ({self.a:#x}, {self.b:#x}): {len(self.inputs)} of {len(self.sbox)} inputs"
+        header = ("x", "S(x)") if self.kind == "lat" else ("x", "S(x)", "x ⊕ a", "S(x ⊕ a)")
+        rows = [(x, self.sbox[x], x ^ self.a, self.sbox[x ^ self.a]) for x in self.inputs]
+        return [Table(title, header, [[hex(number) for number in row[: len(header)]] for row in rows])]
+
+
+def cell(box: Box, kind: str, a: int, b: int) -> Cell:
+    """Return the inputs that make up a cell of the table "ddt", "lat" or "bct".
+
+    >>> print(cell(LUFFA_V2, "ddt", 1, 3))
+    DDT cell (0x1, 0x3): 2 of 16 inputs
+    x    S(x)  x ⊕ a  S(x ⊕ a)
+    0x0  0xd   0x1    0xe
+    0x1  0xe   0x0    0xd
+    (proved)
+    """
+    finders = {"ddt": ddt.inputs, "lat": lat.inputs, "bct": bct.inputs}
+    if kind not in finders:
+        raise ValueError(f"only the cells of ddt, lat and bct count inputs, not those of {kind!r}")
+    box, a, b = SBox.of(box), integer("a", a), integer("b", b)
+    return Cell(evidence=Evidence.PROVED, sbox=box, kind=kind, a=a, b=b, inputs=finders[kind](box, a, b))

@@ -91,7 +91,7 @@ class SBoxTable(Result):
     def to_dict(self) -> dict[str, Any]:
         """The JSON form."""
         without_cells = Result.to_dict(replace(self, values=np.empty(0)))  # converting cell by cell is slow
-        return {**without_cells, "values": self.values.tolist()}
+        return {**without_cells, "output_bits": self.sbox.output_bits, "values": self.values.tolist()}
 
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw a heat map. The trivial cells of row and column 0 may lie beyond the colour scale.

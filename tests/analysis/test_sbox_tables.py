@@ -139,6 +139,7 @@ def test_every_format_names_the_scale():
     assert json.loads(table.to_json()) | {"package_version": 0} == {
         **{"format": 1, "evidence": "proved", "variant": None, "seed": None, "package_version": 0},
         **{"sbox": list(LUFFA_V2), "kind": "lat", "scale": "walsh", "values": table.values.tolist()},
+        "output_bits": 4,
     }
     header, *rows = csv.reader(table.to_csv().splitlines())
     assert header[:3] == ["lat (walsh)", "0x0", "0x1"]

@@ -1,0 +1,1 @@
+"""The stages of reading an S-box: `text` finds the numbers, `layout` the entries, `numerals` their values."""
