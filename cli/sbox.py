@@ -11,6 +11,7 @@ from luffa.cli._options import Json, Out, Plot, show
 
 if TYPE_CHECKING:
     from luffa.analysis.sbox import SBox
+    from luffa.analysis.sbox_table import SBoxTable
 
 app = typer.Typer()
 
@@ -37,29 +38,31 @@ def sbox(
     plot: Plot = None,
 ) -> None:
     """Analyse an S-box of up to 12 bits, Luffa's by default: its figures, polynomials, DDT and LAT."""
-    from luffa.analysis import bct, ddt, lat, sbox_profile
+    from luffa.analysis import sbox_profile
     from luffa.lab import plots
 
     if scale and table != "lat":
         raise ValueError("--scale goes with --table lat")
     box = _read(entries, file, v1, base, output_bits, flat)
     box = box.inverse() if inverse else box
-    tables = {"ddt": ddt.table, "lat": lat.table, "bct": bct.table, "act": lat.autocorrelation}
     if cell is not None:
         show(sbox_profile.cell(box, table or "ddt", *_position(cell)), as_json, out)
-    elif table is None:
-        show(sbox_profile.profile(box), as_json, out)
-    if table is not None and (plot or cell is None):
-        chosen = lat.table(box, scale) if scale else tables[table](box)
-        if cell is None:
-            show(chosen, as_json, out)
-        if plot:
-            plots.save(chosen.plot(), plot)
-    elif plot:
-        figure, (left, right) = plots.subplots(1, 2, size=(11, 4.7))
-        ddt.table(box).plot(left)
-        lat.table(box).plot(right)
+    else:
+        show(_table(box, table, scale) if table else sbox_profile.profile(box), as_json, out)
+    if plot:
+        kinds: list[Kind] = [table] if table else ["ddt", "lat"]
+        figure, _ = plots.subplots(1, len(kinds), size=(5.6 * len(kinds), 4.7))
+        for kind, ax in zip(kinds, figure.axes, strict=True):
+            _table(box, kind, scale).plot(ax)
         plots.save(figure, plot)
+
+
+def _table(box: "SBox", kind: Kind, scale: Scale | None) -> "SBoxTable":
+    from luffa.analysis import bct, ddt, lat
+
+    if kind == "lat":
+        return lat.table(box, scale or "matches-half")
+    return ddt.table(box) if kind == "ddt" else bct.table(box) if kind == "bct" else lat.autocorrelation(box)
 
 
 def _read(
