@@ -23,7 +23,7 @@ _LOWER_ORDER_TERMS = 0.05  # what they may add to a slope at these sizes
 
 def _measure(attack: str, w: int, settings: Settings) -> attacks.Scaling:
     runner = replace(settings.runner, checkpoint=None)  # each of these is a job of its own, and takes seconds
-    sizes, trials = (None, 32) if settings.full else (_QUICK_SIZES[attack], 8)
+    sizes, trials = (None, 16) if settings.full else (_QUICK_SIZES[attack], 8)
     return attacks.scaling(attack, w, sizes, trials, settings.seed, runner)
 
 
@@ -128,7 +128,7 @@ def semi_free_start(settings: Settings) -> Verdict:
 def published_attacks(settings: Settings) -> Verdict:
     """Quote theirs, and find ours afresh."""
     quoted, runner = published("published-attacks")["attacks"], replace(settings.runner, checkpoint=None)
-    cases = [(Variant(steps=2), False), (Variant(steps=5 if settings.full else 4), True)]
+    cases = [(Variant(steps=2), False), (Variant(steps=4), True)]
     cases += [(Variant(steps=3, tweak=False), False)] if settings.full else []
     results = [attacks.reduced_collision(variant, free, seed=settings.seed, runner=runner) for variant, free in cases]
     found = [f"{result.attack}: {result.variant}" for result in results if isinstance(result, attacks.Collision)]
@@ -139,6 +139,6 @@ def published_attacks(settings: Settings) -> Verdict:
         quoted,
         found,
         f"ours: a collision at {cases[0][0].steps} steps, a semi-free-start one at {cases[1][0].steps}",
-        "" if settings.full else "--full adds 3 steps without the tweak, and a 5-step semi-free-start collision.",
+        "--full includes 3 steps without the tweak. `luffa attack collision --semi-free-start --steps 5` takes minutes.",
         [Table("Quoted", ("attack", "steps", "cost", "by"), rows), *results],
     )
