@@ -10,7 +10,7 @@ from numbers import Real
 from pathlib import Path
 from typing import Any
 
-from amaranth import ClockDomain, Module
+from amaranth import Cat, ClockDomain, Module
 from amaranth.sim import Simulator
 
 from luffa._checks import integer
@@ -151,14 +151,13 @@ def _run_in_amaranth(
     taken: list[Transfer] = []
     beats: list[Transfer] = []
 
+    inputs = Cat(core.in_valid, core.in_last, core.out_ready, core.in_block)
+    driven = 0
+
     def offer(context: Any, valid: bool, block: int, last: bool, ready: bool) -> None:
-        for port, value in (
-            (core.in_valid, valid),
-            (core.in_block, block),
-            (core.in_last, last),
-            (core.out_ready, ready),
-        ):
-            context.set(port, value)
+        nonlocal driven
+        if (value := valid | last << 1 | ready << 2 | block << 3) != driven:  # each set settles the whole circuit
+            context.set(inputs, driven := value)
 
     def noise() -> tuple[int, bool]:
         return rng.getrandbits(design.block_bits), rng.random() < 0.5
