@@ -72,7 +72,9 @@ def _simulate(rows: Sequence[_Row], full: bool) -> tuple[dict[_Key, int], bool, 
         (timing.round_cycles, timing.one_block_cycles) == (row.cycles, row.cycles * _one_block_rounds(row.bits))
         for row, timing in stated
     )
-    left_out = "Serial and pipelined cores over 256 bits are simulated only with --full." if len(chosen) < len(rows) else ""
+    left_out = (
+        "Serial and pipelined cores over 256 bits are simulated only with --full." if len(chosen) < len(rows) else ""
+    )
     return {key: timing.round_cycles for key, timing in found.items()}, agree, left_out
 
 

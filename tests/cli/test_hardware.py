@@ -45,7 +45,9 @@ def test_bad_input_gets_one_line(cli, message, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_verilog_writes_a_core_that_passes_its_bench(cli, tmp_path):
-    files = cli("hardware", "verilog", "--core", "two-stage", "-a", 384, "--word-bits", 3, "-o", tmp_path, "--json").json
+    files = cli(
+        "hardware", "verilog", "--core", "two-stage", "-a", 384, "--word-bits", 3, "-o", tmp_path, "--json"
+    ).json
     assert files["module"] == "luffa384_two_stage"
     subprocess.run(["iverilog", "-o", tmp_path / "bench", files["verilog"], files["test_bench"]], check=True)
     assert subprocess.check_output(["vvp", "-n", tmp_path / "bench"]).startswith(b"PASS")

@@ -7,7 +7,13 @@ from luffa.reproduce.claims import _silicon, hardware
 
 @pytest.mark.parametrize(
     ("claim_id", "misprints"),
-    [("table-18", []), ("table-19", [17.6, 35.2]), ("table-20", []), ("table-21", [4772.5, 17.6, 35.2]), ("knezevic", [])],
+    [
+        ("table-18", []),
+        ("table-19", [17.6, 35.2]),
+        ("table-20", []),
+        ("table-21", [4772.5, 17.6, 35.2]),
+        ("knezevic", []),
+    ],
 )
 def test_finds_the_known_slips_and_no_others(claim_id, misprints):
     verdict = reproduce.run([claim_id])[claim_id]

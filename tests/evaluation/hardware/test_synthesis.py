@@ -16,7 +16,7 @@ library ("tiny") {
   cell (TRISTATE) { area : 1; pin (Y) { function : "A"; three_state : "EN"; } }
   cell (NOR) { area : 1; pin (Y) { function : "(!(A+B))"; } }
   cell (BIG_NAND) { area : 8; pin (Y) { function : "!(A B)"; } }
-  cell ("NAND") { area : 2.5; pin (Y) { function : "FUNCTION"; } }
+  cell ("NAND") { area : 2.5; pin (Y) { function : "!(P Q)"; } }
   cell (DFF) { area : 2; ff (IQ, IQN) { next_state : "D"; } pin (Q) { function : "IQ"; } }
 }
 """
@@ -34,7 +34,7 @@ def liberty(tmp_path):
 
 @pytest.mark.parametrize("function", ["(!(A B))", "!(A1 & A2)", "(!A) | (!B)", "(A*B)'", "!A+!B"])
 def test_finds_the_smallest_nand_however_it_is_written(liberty, function):
-    library = read_liberty(liberty(LIBRARY.replace("FUNCTION", function)))
+    library = read_liberty(liberty(LIBRARY.replace("!(P Q)", function)))
     assert (library.name, library.nand, library.areas["NAND"], library.buffer) == ("tiny", "NAND", 2.5, "BUF")
 
 
@@ -48,7 +48,7 @@ def test_reads_a_library_however_it_was_saved(liberty, encoding):
     [
         ("", "not a Liberty file"),
         (LIBRARY[:-20], "cut short"),
-        (LIBRARY.replace("!(A B)", "A B"), "no two-input NAND"),
+        (LIBRARY.replace("!(", "("), "no two-input NAND"),
         (LIBRARY.replace("area : 3;", ""), "no buffer"),
         (LIBRARY.replace("ff (", "latch ("), "no flip-flop"),
     ],
