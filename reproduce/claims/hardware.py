@@ -213,8 +213,8 @@ def knezevic(settings: Settings) -> Verdict:
     iterative = _Row("iterative", 256, 0, round(mhz), before["cycles"], 0, 256 * mhz / before["cycles"])
     pipelined = next(row for row in _rows("knezevic") if row.core == "pipelined")
     note = (
-        f"By their critical paths retiming gains {gain:.1%}. Their text gives the pipelined core {text['gbps']} Gbps in "
-        f"{text['kge']} kGE, where their Table 3 has {pipelined.mbps(1) / 1000:.1f} in {pipelined.gates / 1000:.1f}."
+        f"By their critical paths retiming gains {gain:.1%}. Their text gives the pipelined core {text['gbps']} Gbps "
+        f"in {text['kge']} kGE, where Table 3 has {pipelined.mbps(1) / 1000:.1f} in {pipelined.gates / 1000:.1f}."
     )
     holds = round(gain, 1) == stated["retiming"]["gain"] and _simulate([iterative], settings.full)[1]
     ratios = [
