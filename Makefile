@@ -3,7 +3,7 @@ PYTHON ?= python3
 UV := .tools/bin/uv
 SYNC := $(UV) sync --quiet --frozen --inexact --python $(PYTHON)
 BIN := $(CURDIR)/.venv/bin
-LAYERS := lab analysis evaluation reproduce cli
+LAYERS := lab analysis evaluation reproduce course cli
 
 # Without cached bytecode every start of the command line takes several times as long.
 unexport PYTHONDONTWRITEBYTECODE

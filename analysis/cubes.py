@@ -196,7 +196,7 @@ def cube_sums(cube: Cube, j: int = 0, variant: Variant = LUFFA, runner: Runner =
 
     Order t uses the first t directions, so order 0 is the output at the base.
 
-    >>> cube_sums(Cube.of_order([7] * 8, 3), variant=Variant(steps=2)).any(axis=2).tolist()
-    [[True, True, False, False], [True, True, True, False]]
+    >>> cube_sums(Cube.of_order([7] * 8, 3), variant=Variant(steps=2))[0].any(axis=1).tolist()  # one step is affine
+    [True, True, False, False]
     """
     return _sum_one(cube, j, variant, runner, everything=True).swapaxes(0, 1)

@@ -14,7 +14,7 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 
 def modules_with_examples():
-    for layer in ("luffa", "lab", "analysis", "evaluation", "reproduce"):
+    for layer in ("luffa", "lab", "analysis", "evaluation", "reproduce", "course"):
         for path in sorted((ROOT / layer).rglob("*.py")):
             if ">>>" in path.read_text("utf-8"):
                 name = ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")

@@ -21,4 +21,6 @@ for path in map(Path, sys.argv[1:]):
         cell.id = f"cell-{number}"
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("data") != {"text/html": ""}]
+            for output in cell.outputs:  # a widget needs a live kernel; its picture stays
+                output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     write_atomically(path, nbformat.writes(notebook) + "\n")
