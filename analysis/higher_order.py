@@ -157,7 +157,7 @@ def success_rates(
     parameters = {"order": order, "trials": trials, "word": int(word), "j": work.j, "variant": variant, "seed": seed}
     with runner.start("success rates", **parameters) as job:
         work.stop = job.stop
-        empty = {"parts": 0, "sums": 0, "successes": 0}
+        empty: dict[str, Any] = {"parts": 0, "sums": 0, "successes": 0}
         by_order = job.fold(f"Order-{order} differences of {variant}", work, work.shards, merge, empty)["successes"]
     return SuccessRates(
         evidence=Evidence.MEASURED,

@@ -130,8 +130,8 @@ def check_layer(layer: str, function: Callable[..., Any], variant: Variant = LUF
         hint = next((text for text, model in _slips(variant).items() if answers(model) == got), None)
     setting = "".join(f", {name} = {value}" for name, value in zip("jr", others, strict=False))
     place = f"{layer}{setting}, output {_first_difference(expected[index], got[index])}"
-    values = {"given": words, "expected": expected[index], "got": got[index]}
-    return Diagnosis(agrees=False, compared=index + 1, place=place, hint=hint, **values, **common)
+    common |= {"given": words, "expected": expected[index], "got": got[index]}
+    return Diagnosis(agrees=False, compared=index + 1, place=place, hint=hint, **common)
 
 
 def check_trace(

@@ -102,7 +102,8 @@ def _branch(rng: random.Random) -> Exercise:
         return bool(output[0] >> i & 1) and sum(word.bit_count() for word in (left, right, *output)) == 5
 
     return Exercise(
-        f"Find words (left, right) that with their MixWord image have only 5 set bits, one being bit {i} of the new left.",
+        f"Find words (left, right) that with their MixWord image have only 5 set bits, "
+        f"one being bit {i} of the new left word.",
         {"i": i},
         "Two input bits suffice: let the first rung cancel one. Then rotate the whole example.",
         accepts,
@@ -113,7 +114,7 @@ def _branch(rng: random.Random) -> Exercise:
 def _code_word(rng: random.Random) -> Exercise:
     pattern = sum(1 << i for i in rng.sample(range(64), 2))
     return Exercise(
-        f"How many active S-boxes has the 4-step word of the MixWord code that starts with the pattern {pattern:#018x}?",
+        f"How many active S-boxes has the MixWord code's 4-step word that starts with {pattern:#018x}?",
         {"pattern": pattern},
         "Four steps have four patterns, so MixWord acts three times. The first group is the high half.",
         _equals(code_word(pattern, Variant(steps=4)).active),
@@ -130,9 +131,10 @@ def _right_pair(rng: random.Random) -> Exercise:
         return spec.add(spec.sub_crumb(block), spec.sub_crumb(spec.add(block, before))) == after
 
     return Exercise(
-        f"Find a block on which v2's SubCrumb takes the difference {format_block(before, ' ')} to {format_block(after, ' ')}.",
+        f"Find a block on which v2's SubCrumb takes the difference {format_block(before, ' ')} "
+        f"to {format_block(after, ' ')}.",
         {"before": before, "after": after},
-        "Only one S-box is active, and it is in the second group, whose crumb reads a5, a6, a7, a4 from the lowest bit.",
+        "The one active S-box is in the second group, whose crumb reads a5, a6, a7, a4 from the lowest bit.",
         accepts,
     )
 
@@ -218,8 +220,8 @@ def _monomials(rng: random.Random) -> Exercise:
 def _interval(rng: random.Random) -> Exercise:
     count = rng.randrange(1, 20)
     return Exercise(
-        f"A cell of Table 7 reads {count / 100:.2f}, from 100 states. Up to what true share is that plausible? Give the "
-        "upper end of the exact 95% interval, to three digits.",
+        f"A cell of Table 7 reads {count / 100:.2f}, from 100 states. Up to what true share is that plausible? "
+        "Give the upper end of the exact 95% interval, to three digits.",
         {"count": count},
         "Find the share at which this many successes or fewer have probability 2.5%.",
         _near(interval(count, 100)[1]),

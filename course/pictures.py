@@ -1,6 +1,6 @@
 """Blocks and differences as grids of bits: one row for each word, the top bit on the left, as in hex."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -19,18 +19,18 @@ if TYPE_CHECKING:
 __all__ = ["plot_block", "plot_ddt_cell", "plot_layers", "plot_spread", "state_table"]
 
 
-def state_table(blocks: Sequence[Sequence[int]], name: str = "H") -> Table:
-    """Return a state as a table, one row for each block.
+def state_table(blocks: Sequence[Sequence[int]] | Mapping[str, Sequence[int]], letter: str = "H") -> Table:
+    """Return a state, or blocks by name, as a table with one row for each block.
 
     >>> state_table(spec.initial_state()).rows[0][:3]
     ('H0', '6d251e69', '44b051e0')
     """
-    checked = [integers("a block", block, 8, 0, 2**32 - 1) for block in blocks]
-    rows = [(f"{name}{j}", *(f"{word:08x}" for word in block)) for j, block in enumerate(checked)]
+    named = blocks if isinstance(blocks, Mapping) else {f"{letter}{j}": block for j, block in enumerate(blocks)}
+    rows = [(name, *(f"{word:08x}" for word in integers(name, named[name], 8, 0, 2**32 - 1))) for name in named]
     return Table("", ("block", *(f"a{k}" for k in range(8))), rows)
 
 
-def _grids(blocks: dict[str, Sequence[int]], word_bits: int, ax: "Axes | None", title: str = "") -> "Axes":
+def _grids(blocks: Mapping[str, Sequence[int]], word_bits: int, ax: "Axes | None", title: str = "") -> "Axes":
     """Draw captioned blocks three to a row, all on one set of axes."""
     columns = min(len(blocks), 3)
     rows, width, height = -(-len(blocks) // columns), word_bits + 3, 11
@@ -77,7 +77,7 @@ def _differences(bit: int, j: int, variant: Variant, seed: int) -> dict[str, spe
 def _plot_differences(differences: dict[str, spec.Block], j: int, variant: Variant, ax: "Axes | None") -> "Axes":
     counts = {name: sum(word.bit_count() for word in block) for name, block in differences.items()}
     captioned = {f"{name}: {n} bit{'s' * (n != 1)}": differences[name] for name, n in counts.items()}
-    return _grids({**captioned}, variant.word_bits, ax, f"Bits that differ in Q_{j} of {variant}")
+    return _grids(captioned, variant.word_bits, ax, f"Bits that differ in Q_{j} of {variant}")
 
 
 def plot_layers(bit: int = 0, j: int = 0, variant: Variant = LUFFA, seed: int = 0, ax: "Axes | None" = None) -> "Axes":

@@ -40,7 +40,7 @@ class Explorer:
         """The controls above the picture, as ipywidgets."""
         widgets = require("ipywidgets", "notebooks")
         image = widgets.Image(value=self.picture(), format="png", layout={"max_width": "760px"})
-        controls = {}
+        controls: dict[str, Any] = {}
 
         def redraw(change: object) -> None:
             image.value = self.picture(**{name: control.value for name, control in controls.items()})

@@ -45,15 +45,16 @@ def subplots(rows: int = 1, columns: int = 1, size: tuple[float, float] = (6.4, 
 
     Where pyplot or Jupyter is in use the figure belongs to pyplot, so that it shows; elsewhere it needs no display.
     """
+    # The figure is made outside the style: pyplot's first one switches on Jupyter's display, which leaving would undo.
+    if "matplotlib.pyplot" in sys.modules or "ipykernel" in sys.modules:
+        from matplotlib import pyplot
+
+        figure = pyplot.figure(figsize=size, layout="constrained")
+    else:
+        from matplotlib.figure import Figure
+
+        figure = Figure(figsize=size, layout="constrained")
     with _style():
-        if "matplotlib.pyplot" in sys.modules or "ipykernel" in sys.modules:
-            from matplotlib import pyplot
-
-            figure = pyplot.figure(figsize=size, layout="constrained")
-        else:
-            from matplotlib.figure import Figure
-
-            figure = Figure(figsize=size, layout="constrained")
         return figure, figure.subplots(rows, columns)
 
 
@@ -66,8 +67,9 @@ def axes(ax: "Axes | None" = None, size: tuple[float, float] = (6.4, 4.0)) -> It
     >>> render(ax, "png")[1:4]
     b'PNG'
     """
+    target = subplots(size=size)[1] if ax is None else ax
     with _style():
-        yield subplots(size=size)[1] if ax is None else ax
+        yield target
 
 
 def render(plot: "Axes | Figure", file_format: str) -> bytes:

@@ -22,7 +22,7 @@ def random_blocks(seed: int, count: int, word_bits: int = 32, start: int = 0) ->
     """
     seed = integer("seed", seed, 0)
     data = b"".join(hashlib.blake2s(b"%d/%d" % (seed, i)).digest() for i in range(start, start + count))
-    return (np.frombuffer(data, ">u4") & (2**word_bits - 1)).astype(np.uint32).reshape(-1, 8)
+    return np.array(np.frombuffer(data, ">u4") & (2**word_bits - 1), np.uint32).reshape(-1, 8)
 
 
 def interval(successes: int, trials: int, confidence: float = 0.95) -> tuple[float, float]:

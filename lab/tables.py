@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Number
+from typing import Any
 
 __all__ = ["Table", "escape_latex", "format_value"]
 
@@ -134,6 +135,9 @@ class Table:
         return (
             f'<div class="tex2jax_ignore mathjax_ignore">{title}<table>{head}<tbody>{body}</tbody></table>{note}</div>'
         )
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(self.to_text())
 
     __str__ = to_text
     _repr_html_ = to_html

@@ -10,7 +10,7 @@ __all__ = ["LUFFA", "MAX_STEPS", "ROTATIONS", "SBOXES", "BlankRound", "Variant"]
 
 MAX_STEPS = 64
 ROTATIONS = (2, 14, 10, 1)
-SBOXES = {
+SBOXES: dict[int, tuple[int, ...]] = {
     1: (7, 13, 11, 10, 12, 4, 8, 3, 5, 15, 6, 0, 9, 1, 2, 14),
     2: (13, 14, 0, 1, 5, 10, 7, 6, 11, 3, 9, 12, 15, 8, 2, 4),
 }

@@ -20,7 +20,7 @@ from luffa.lab.tables import Table
 from luffa.reproduce import _page, claims
 from luffa.reproduce.claim import CLAIMS, Claim, Settings, Status, Topic, Verdict, published
 
-__all__ = ["ClaimResult", "Report", "claim_ids", "run"]
+__all__ = ["ClaimResult", "Report", "check", "claim_ids", "run"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,15 @@ class ClaimResult:
             **{key: plain(getattr(self.verdict, key)) for key in keys},
             "seconds": round(self.seconds, 3),
         }
+
+    def _ipython_display_(self) -> None:
+        from IPython.display import display
+
+        verdict = self.verdict
+        facts = {"status": verdict.status, "result": verdict.summary, "evidence": verdict.evidence}
+        display(Table.facts(f"{self.claim.id}: {self.claim.title}", facts, verdict.note), *verdict.details)
+        for draw in verdict.plots:
+            draw()  # Jupyter shows the figure when the cell ends
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,3 +135,12 @@ def run(ids: Iterable[str] = (), full: bool = False, seed: int = 0, runner: Runn
             results.append(_check(CLAIMS[claim_id], settings))
             advance(1)
     return Report(evidence=Evidence.MEASURED, seed=settings.seed, claims=tuple(results), full=full, backend=in_use)
+
+
+def check(claim_id: str, full: bool = False, seed: int = 0, runner: Runner = THREADS) -> ClaimResult:
+    """Recompute one claim. A notebook shows the result with its tables and plots.
+
+    >>> print(check("table-2").verdict.status)
+    reproduced
+    """
+    return run([claim_id], full, seed, runner).claims[0]

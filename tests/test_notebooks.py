@@ -25,4 +25,6 @@ def test_runs(path, tmp_path):
 
     notebook = nbformat.read(path, as_version=4)
     nbclient.NotebookClient(notebook, timeout=600, resources={"metadata": {"path": tmp_path}}).execute()
-    assert any(cell.get("outputs") for cell in notebook.cells)
+    for cell in notebook.cells:
+        if cell.cell_type == "code" and re.search(r"plot\w*\(.*;$", cell.source):
+            assert any("image/png" in output.get("data", {}) for output in cell.outputs), cell.source
