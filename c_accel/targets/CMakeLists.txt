@@ -1,0 +1,1 @@
+luffa_module(targets SOURCES module.c KERNELS kernel.c)

@@ -1,0 +1,3 @@
+def sums(
+    backend: str, variant: bytes, kind: int, j: int, output_words: int, state: bytes, directions: bytes, bases: bytes, /
+) -> bytes: ...
