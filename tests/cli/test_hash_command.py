@@ -146,3 +146,9 @@ def test_constant_memory(run):
 def test_loads_nothing_heavy():
     code = "import sys, luffa.cli; luffa.cli.main(['hash', 'plain']); print({'numpy', 'rich'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == f"{ABC}  plain\nset()\n"
+
+
+@pytest.mark.parametrize("flags", ["-b", "-t", "--tag -z", "-a384 --algorithm fugue", "-cw", "-c --quiet --strict"])
+def test_variant_flags_leave_the_others_as_they_are(run, flags):
+    listed = LISTS["malformed"].encode()
+    assert run(*flags.split(), "--steps", "8", stdin=listed) == run(*flags.split(), stdin=listed)
