@@ -11,6 +11,9 @@ LUFFA_CORES = ("iterative", "retimed", "compact", "serial", "pipelined", "two-st
 
 # Each name has a function of (name, bits, variant). They load on first use, since they import this package.
 _MAKERS = dict.fromkeys(LUFFA_CORES, "luffa.evaluation.hardware.cores:luffa_design")
+_MAKERS |= dict.fromkeys(
+    ("keccak", "keccak-pipelined", "bmw", "bmw-pipelined"), "luffa.evaluation.rivals.cores:rival_design"
+)
 
 CORES = tuple(_MAKERS)
 

@@ -1,10 +1,12 @@
 """The reference for Blue Midnight Wish-256 with its round-2 tweak. A word is an int or a hardware word."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from luffa.spec import Word, rol
 
 Words = Sequence[Word]
+Adder = Callable[[Words, Words], Word]
+"""Adds some words and subtracts others, modulo 2³². Hardware brings its own, so the slowest terms are listed last."""
 
 IV = tuple(0x40414243 + i * 0x04040404 for i in range(16))
 FINAL = tuple(0xAAAAAAA0 + i for i in range(16))
@@ -23,8 +25,8 @@ _FOLD = ((5, -5, 8), (-7, 8, -6), (-5, 5, 6), (-1, 5, 4), (-3, 0, -3), (6, -6, -
 _MASK = 0xFFFFFFFF
 
 
-def _sum(plus: Words, minus: Words = ()) -> Word:
-    return (sum(plus[1:], plus[0]) - sum(minus)) & _MASK
+def _add(plus: Words, minus: Words) -> Word:
+    return (sum(plus) - sum(minus)) & _MASK
 
 
 def _shift(x: Word, n: int) -> Word:
@@ -38,44 +40,46 @@ def _s(i: int, x: Word) -> Word:
     return _shift(x, a) ^ _shift(x, b) ^ rol(x, c) ^ rol(x, d)
 
 
-def f0(h: Words, m: Words) -> list[Word]:
+def f0(h: Words, m: Words, add: Adder = _add) -> list[Word]:
     """Return Q[0..15]."""
     d = [a ^ b for a, b in zip(m, h, strict=True)]
-    w = [_sum([d[i] for i in plus], [d[i] for i in minus]) for plus, minus in _W]
-    return [_sum([_s(j % 5, w[j]), h[(j + 1) % 16]]) for j in range(16)]
+    w = [add([d[i] for i in plus], [d[i] for i in minus]) for plus, minus in _W]
+    return [add([_s(j % 5, w[j]), h[(j + 1) % 16]], []) for j in range(16)]
 
 
-def expand(h: Words, m: Words, q: Words) -> Word:
+def expand(h: Words, m: Words, q: Words, add: Adder = _add) -> Word:
     """Return the word that follows `q`: one sixteenth of f1, by expand1 twice and then by expand2."""
     j = len(q) - 16
     a, b, c = (rol(m[i % 16], i % 16 + 1) for i in (j, j + 3, j + 10))
-    element = _sum([a, b, (j + 16) * 0x05555555], [c]) ^ h[(j + 7) % 16]
+    element = add([a, b, (j + 16) * 0x05555555], [c]) ^ h[(j + 7) % 16]
     if j < 2:
-        return _sum([element, *(_s((i + 1) % 4, q[j + i]) for i in range(16))])
-    return _sum([element, *q[j:-2:2], *map(rol, q[j + 1 : -2 : 2], _R), _s(4, q[-2]), _s(5, q[-1])])
+        return add([*(_s((i + 1) % 4, q[j + i]) for i in range(16)), element], [])
+    return add([*q[j:-2:2], *map(rol, q[j + 1 : -2 : 2], _R), _s(4, q[-2]), element, _s(5, q[-1])], [])
 
 
-def f2(m: Words, q: Words) -> list[Word]:
+def f2(m: Words, q: Words, add: Adder = _add) -> list[Word]:
     """Fold the message and Q[0..31] into the new chaining value."""
     x = q[16] ^ q[17] ^ q[18] ^ q[19] ^ q[20] ^ q[21] ^ q[22] ^ q[23]
     y = x ^ q[24] ^ q[25] ^ q[26] ^ q[27] ^ q[28] ^ q[29] ^ q[30] ^ q[31]
-    n = [_sum([_shift(y, a) ^ _shift(q[16 + i], b) ^ m[i], x ^ q[24 + i] ^ q[i]]) for i, (a, b, _) in enumerate(_FOLD)]
+    n = []
+    for i, (a, b, _) in enumerate(_FOLD):
+        n.append(add([_shift(y, a) ^ _shift(q[16 + i], b) ^ m[i], x ^ q[24 + i] ^ q[i]], []))
     for i, (_, _, c) in enumerate(_FOLD):
-        last = _shift(x, c) ^ q[16 + (i + 7) % 8] ^ q[8 + i]
-        n.append(_sum([rol(n[(i + 4) % 8], 9 + i), y ^ q[24 + i] ^ m[8 + i], last]))
+        early = _shift(x, c) ^ q[16 + (i + 7) % 8] ^ q[8 + i]
+        n.append(add([early, y ^ q[24 + i] ^ m[8 + i], rol(n[(i + 4) % 8], 9 + i)], []))
     return n
 
 
-def compress(h: Words, m: Words) -> list[Word]:
+def compress(h: Words, m: Words, add: Adder = _add) -> list[Word]:
     """Return the chaining value that follows `h` under the block `m`. The digest is `compress(FINAL, h)[8:]`.
 
     >>> hex(compress(FINAL, compress(IV, [0x80] + [0] * 15))[8])  # the empty message
     '0xbfc4ca82'
     """
-    q = f0(h, m)
+    q = f0(h, m, add)
     while len(q) < 32:
-        q.append(expand(h, m, q))
-    return f2(m, q)
+        q.append(expand(h, m, q, add))
+    return f2(m, q, add)
 
 
 def padding(length: int) -> bytes:

@@ -51,10 +51,14 @@ def keccak_round(a: Lanes, constant: Word, cut: Callable[[Lanes], Lanes] = list)
     return [a[0] ^ constant, *a[1:]]
 
 
+def add_block(state: Lanes, block: Lanes) -> Lanes:
+    """XOR a block of 17 lanes into the state."""
+    return [*map(xor, state, block), *state[len(block) :]]
+
+
 def absorb(state: Lanes, block: Lanes) -> Lanes:
-    """XOR a block of 17 lanes into the state, and apply Keccak-f[1600]."""
-    mixed: Lanes = [*map(xor, state, block), *state[len(block) :]]
-    return reduce(keccak_round, round_constants(), mixed)
+    """Add a block, and apply Keccak-f[1600]."""
+    return reduce(keccak_round, round_constants(), add_block(state, block))
 
 
 def padding(length: int) -> bytes:
