@@ -1,0 +1,7 @@
+"""Searches for the fewest active S-boxes in the code and truncated models. docs/bounds.md explains why they prove."""
+
+from luffa.analysis.trail_search._exact import list_trails, search
+from luffa.analysis.trail_search._leon import leon
+from luffa.analysis.trail_search._results import TrailList, TrailSearch
+
+__all__ = ["TrailList", "TrailSearch", "leon", "list_trails", "search"]

@@ -1,0 +1,1 @@
+luffa_module(trails SOURCES module.c KERNELS cores.c bridge.c)

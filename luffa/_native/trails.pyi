@@ -1,0 +1,17 @@
+def run(
+    isa: str,
+    code: tuple[bytes, int, int, int],
+    truncated: bool,
+    lightest: bool,
+    steps: int,
+    budget: int,
+    need: bytes,
+    starts: bytes,
+    seeds: bytes,
+    tails: tuple[tuple[bytes, int], ...],
+    shard: int,
+    shards: int,
+    memory: int,
+    stop: bytearray,
+    /,
+) -> bytes: ...
