@@ -64,6 +64,11 @@ def step_probabilities(trail: Trail) -> list[Fraction]:
     return [math.prod((_chance(sbox, a, b, trail.linear) for a, b in row), start=Fraction(1)) for row in rows]
 
 
+def probability(trail: Trail) -> Fraction:
+    """Return the product of all the S-boxes' probabilities."""
+    return math.prod(step_probabilities(trail), start=Fraction(1))
+
+
 def minus_log2(probability: Fraction) -> float:
     """Return −log2 of a probability, however small; an int when it is whole."""
     if not probability:
@@ -78,7 +83,7 @@ def weight(trail: Trail) -> float:
     >>> weight(Trail([[1, 0, 0, 0, 0, 0, 0, 0]], [[1, 0, 0, 0, 0, 0, 0, 0]]))
     2
     """
-    return minus_log2(math.prod(step_probabilities(trail), start=Fraction(1)))
+    return minus_log2(probability(trail))
 
 
 def _cover(words: list[int], wanted: int) -> list[int] | None:

@@ -26,15 +26,29 @@ def mix_pair(left: Any, right: Any, variant: Variant, linear: bool) -> tuple[Any
     return left, spec.rol(right ^ left, s4, n)
 
 
-def propagate(block: Sequence[Any], variant: Variant = LUFFA, *, linear: bool = False) -> spec.Block:
-    """Take the difference or mask that leaves one SubCrumb to the one that enters the next.
+def unmix_pair(left: Any, right: Any, variant: Variant, linear: bool) -> tuple[Any, Any]:
+    """Undo `mix_pair`."""
+    if not linear:
+        return spec.mix_word_inverse(left, right, variant)
+    (s1, s2, s3, s4), n = variant.rotations, variant.word_bits
+    right = spec.rol(right, -s4, n) ^ left
+    left = spec.rol(left, -s3, n) ^ right
+    right = spec.rol(right, -s2, n) ^ left
+    return spec.rol(left, -s1, n) ^ right, right
+
+
+def propagate(
+    block: Sequence[Any], variant: Variant = LUFFA, *, linear: bool = False, inverse: bool = False
+) -> spec.Block:
+    """Take the difference or mask that leaves one SubCrumb to the one that enters the next, or back again.
 
     >>> [hex(word) for word in propagate([0, 0, 0, 0, 1, 0, 0, 0])[::4]]
     ['0x4401', '0x8002']
     """
     if len(block) != 8:
         raise ValueError(f"a block has 8 words, not {len(block)}")
-    lefts, rights = zip(*(mix_pair(block[k], block[k + 4], variant, linear) for k in range(4)), strict=True)
+    layer = unmix_pair if inverse else mix_pair
+    lefts, rights = zip(*(layer(block[k], block[k + 4], variant, linear) for k in range(4)), strict=True)
     return lefts + rights
 
 
@@ -83,14 +97,13 @@ def branch_number(variant: Variant = LUFFA, *, linear: bool = False) -> int:
     >>> branch_number()
     5
     """
-    forwards = [_next(1 << box, variant, flag("linear", linear)) for box in every_box(variant)]
-    units = [1 << box for box in every_box(variant)]
-    backwards = [gf2.combine(units, gf2.solve(forwards, unit)[0] or 0) for unit in units]
+    units = [halves(1 << box) for box in every_box(variant)]
+    both_ways = [[join(*layer(*unit, variant, linear)) for unit in units] for layer in (mix_pair, unmix_pair)]
     best = 2 * len(units)
     for size in itertools.count(1):
         if best <= 2 * size:  # a word not yet seen has at least `size` bits on both sides
             break
-        for images in (forwards, backwards):
+        for images in both_ways:
             sums = (gf2.combine(chosen, -1) for chosen in itertools.combinations(images, size))
             best = min([best, *(size + total.bit_count() for total in sums)])
     return best

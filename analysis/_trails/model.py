@@ -1,5 +1,6 @@
 """What a trail is: activity patterns, crumbs, and the truncated and bit-level trails made of them."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import reduce
@@ -86,8 +87,19 @@ def _part(variant: Variant, start: int, stop: int) -> tuple[slice, Variant]:
     return slice(start, stop), variant.replace(first_step=variant.first_step + start)
 
 
+class _Tabular(ABC):
+    @abstractmethod
+    def table(self) -> Table: ...
+
+    def __str__(self) -> str:
+        return self.table().to_text()
+
+    def _repr_html_(self) -> str:
+        return self.table().to_html().replace("<table>", '<table style="font-family:monospace">')
+
+
 @dataclass(frozen=True, init=False)
-class TruncatedTrail:
+class TruncatedTrail(_Tabular):
     """Which S-boxes are active in each step, whatever their nonzero differences or masks.
 
     Attributes:
@@ -95,8 +107,8 @@ class TruncatedTrail:
         variant: the variant given, with as many steps as the trail has.
         linear: whether the trail is of masks rather than differences.
 
-    >>> TruncatedTrail([0b1_00000000000000000000000000000001, 0b1010]).counts
-    (2, 2)
+    >>> TruncatedTrail([1, 0x00004401_00008002]).counts
+    (1, 5)
     """
 
     patterns: tuple[int, ...]
@@ -136,15 +148,9 @@ class TruncatedTrail:
         patterns = [f"{pattern:016x}" for pattern in self.patterns]
         return {"format": FORMAT, "variant": plain(asdict(self.variant)), "linear": self.linear, "patterns": patterns}
 
-    def __str__(self) -> str:
-        return self.table().to_text()
-
-    def _repr_html_(self) -> str:
-        return self.table().to_html()
-
 
 @dataclass(frozen=True, init=False)
-class Trail:
+class Trail(_Tabular):
     """A characteristic of Q_j: the difference, or the mask, on both sides of every step's SubCrumb.
 
     Attributes:
@@ -216,9 +222,3 @@ class Trail:
         pairs = zip(self.inputs, self.outputs, strict=True)
         steps = [{"in": format_block(a), "out": format_block(b)} for a, b in pairs]
         return {**self.truncated().to_dict(), "j": self.j, "differences": steps}
-
-    def __str__(self) -> str:
-        return self.table().to_text()
-
-    def _repr_html_(self) -> str:
-        return self.table().to_html()
