@@ -1,5 +1,6 @@
 """The attacks' costs as formulas, for any width and block size. All figures are exponents of 2."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -74,7 +75,7 @@ class Costs(Result):
         rows = [(name, *(f"2^{cost:.1f}" for cost in pair)) for name, pair in self.generic.items()]
         note = (
             "Meet-in-the-middle work is a lower bound. The multicollision needs the XOR-only injection, "
-            f"and a further factor of about {self.block_bits // 2}^{self.w - 2}."
+            f"and a further factor of about 2^{(self.w - 2) * math.log2(self.block_bits / 2):.1f}."
         )
         bounds = [
             ("output", f"2^{self.digest_birthday:.1f}", f"2^−{self.output_trail_weight:.1f}"),

@@ -70,6 +70,25 @@ def _follow(block: Sequence[SatWord], entering: spec.Block, j: int, trail: Colli
 
 
 @dataclass(frozen=True)
+class _Solution:
+    """Blocks whose last, with and without `difference`, leads to states that one injection can make equal."""
+
+    iv: spec.State
+    blocks: list[spec.Block]
+    difference: spec.Block
+
+    def messages(self, variant: Variant) -> tuple[bytes, bytes]:
+        def completed(blocks: list[spec.Block]) -> bytes:
+            state = self.iv
+            for block in blocks:
+                state = spec.round_function(state, block, variant)
+            clearing_x0 = spec.inject(state, _ZERO)[0]
+            return b"".join(spec.to_bytes(block, variant) for block in [*blocks, clearing_x0])
+
+        return completed(self.blocks), completed([*self.blocks[:-1], spec.add(self.blocks[-1], self.difference)])
+
+
+@dataclass(frozen=True)
 class _Search:
     variant: Variant
     seed: int
@@ -89,8 +108,8 @@ class _Search:
                 raise TimeoutError
             return tuple(map(solver.value, block)) if satisfiable else None
 
-    def from_any_iv(self, trail: CollisionTrail) -> tuple[spec.State, list[spec.Block], spec.Block] | None:
-        """Return an IV, a block and its difference. With the IV free, each permutation is a problem of its own."""
+    def from_any_iv(self, trail: CollisionTrail) -> _Solution | None:
+        """Choose the IV too, which makes each permutation a problem of its own."""
         firsts = trail.first_columns()
         difference = spec.add(*(column(likeliest_message_difference(out, self.variant), 1 << i) for i, out in firsts))
         mixed = []
@@ -99,12 +118,10 @@ class _Search:
             if (value := self.solve(block, f"Solving for the input of Q_{j}")) is None:
                 return None
             mixed.append(value)
-        return spec.inject_inverse(mixed, _ZERO), [_ZERO], difference
+        return _Solution(spec.inject_inverse(mixed, _ZERO), [_ZERO], difference)
 
-    def from_real_iv(
-        self, trail: CollisionTrail, attempt: int
-    ) -> tuple[spec.State, list[spec.Block], spec.Block] | None:
-        """Return the real IV, two blocks and the second's difference. That block must serve all three permutations."""
+    def from_real_iv(self, trail: CollisionTrail, attempt: int) -> _Solution | None:
+        """Find a prefix, then one block that serves all three permutations."""
         iv = spec.initial_state(256, self.variant)
         for prefix, difference in islice(
             prefixes(trail, self.variant, (self.seed, attempt), self.job), _PREFIXES_TRIED
@@ -113,19 +130,20 @@ class _Search:
             for j, entering in enumerate(_entering(difference)):
                 _follow(mixed[j], entering, j, trail, self.variant)
             if value := self.solve(block, "Solving for the second block"):
-                return iv, [prefix, value], difference
+                return _Solution(iv, [prefix, value], difference)
         return None
 
-
-def _messages(iv: spec.State, blocks: list[spec.Block], difference: spec.Block, variant: Variant) -> list[bytes]:
-    """Append to both messages the block that makes X_0 zero. The trail has made the rest of the states agree."""
-    messages = []
-    for message in (blocks, [*blocks[:-1], spec.add(blocks[-1], difference)]):
-        state = iv
-        for block in message:
-            state = spec.round_function(state, block, variant)
-        messages.append(b"".join(spec.to_bytes(block, variant) for block in [*message, spec.inject(state, _ZERO)[0]]))
-    return messages
+    def along_any(self, trails: list[CollisionTrail], free_iv: bool) -> tuple[CollisionTrail, _Solution] | None:
+        """Try the trails in order, each at a few positions."""
+        for attempt in range(len(trails) * _ROTATIONS_TRIED):
+            trail = trails[attempt // _ROTATIONS_TRIED].rotated(self.generator.randrange(32), self.variant)
+            # A trail that contradicts itself shows up here, before any prefix is paid for.
+            solution = self.from_any_iv(trail)
+            if solution and not free_iv:
+                solution = self.from_real_iv(trail, attempt)
+            if solution:
+                return trail, solution
+        return None
 
 
 def _log2_seconds(trail: CollisionTrail, variant: Variant, semi_free_start: bool) -> float:
@@ -161,33 +179,23 @@ def reduced_collision(
     limit = runner.time_limit or math.inf
     deadline = time.monotonic() + limit
     attack = "Semi-free-start collision" if semi_free_start else "Collision"
-    trails = collision_trails(variant)[:_TRAILS_TRIED]
-    if not trails:
-        return NotFound(variant=variant, seed=seed, reason="the search met no trail that the injection cancels")
-    costs = {trail: _log2_seconds(trail, variant, semi_free_start) for trail in trails}
-    ranked = sorted(trails, key=costs.__getitem__)
-    admit(f"a {attack.lower()} for {variant}", min(costs[ranked[0]], math.log2(limit)), 0, insist)
+    costs = {
+        trail: _log2_seconds(trail, variant, semi_free_start) for trail in collision_trails(variant)[:_TRAILS_TRIED]
+    }
+    if costs:
+        admit(f"a {attack.lower()} for {variant}", min(*costs.values(), math.log2(limit)), 0, insist)
 
     with runner.start("collision", variant=variant, semi_free_start=semi_free_start, seed=seed) as job:
         search = _Search(variant, seed, random.Random(seed), job, deadline)
         try:
-            for attempt in range(len(ranked) * _ROTATIONS_TRIED):
-                trail = ranked[attempt // _ROTATIONS_TRIED].rotated(search.generator.randrange(32), variant)
-                # A trail that contradicts itself shows up here, before any prefix is paid for.
-                solution = search.from_any_iv(trail)
-                if solution and not semi_free_start:
-                    solution = search.from_real_iv(trail, attempt)
-                if solution:
-                    first, second = _messages(*solution, variant)
-                    return ReducedCollision(
-                        attack=attack,
-                        bits=int(bits),
-                        variant=variant,
-                        seed=seed,
-                        ivs=(solution[0], solution[0]),
-                        messages=(first, second),
-                        trail=trail,
-                    )
+            outcome = search.along_any(sorted(costs, key=costs.__getitem__), semi_free_start)
         except TimeoutError:
             return NotFound(variant=variant, seed=seed, reason=f"the time limit of {limit:g} s was reached")
-    return NotFound(variant=variant, seed=seed, reason=f"no messages followed the {len(ranked)} trails tried")
+    if outcome is None:
+        reason = "no messages followed the trails tried" if costs else "no trail was met that the injection cancels"
+        return NotFound(variant=variant, seed=seed, reason=reason)
+    trail, solution = outcome
+    ivs, messages = (solution.iv, solution.iv), solution.messages(variant)
+    return ReducedCollision(
+        attack=attack, bits=int(bits), variant=variant, seed=seed, ivs=ivs, messages=messages, trail=trail
+    )

@@ -59,18 +59,22 @@ def table_8(settings: Settings) -> Verdict:
         name = f"{result.attack}, w = {result.w}"
         stated[name] = table["long-message" if result.attack == "tree" else result.attack][result.w - 3]
         computed[name] = [round(result.fits[cost].exponent, 2) for cost in ("queries", "work")]
-        agrees += [_shows(result, *pair) for pair in zip(("queries", "work"), stated[name], strict=True)]
+        # The wider multicollision asks for most of a small permutation, so its distinct queries show no exponent.
+        saturated = result.attack == "multicollision" and result.w > 3
+        agrees.append(_shows(result, "work", stated[name][1]))
+        agrees += [] if saturated else [_shows(result, "queries", stated[name][0])]
         rows.append((name, stated[name][0], computed[name][0], stated[name][1], computed[name][1]))
     on_real = attacks.multicollision(attacks.Mode(attacks.RandomPermutations(16, settings.seed)))
     largest = max(max(result.runs)[0] for result in results)
     note = "The multicollision's slopes exceed 1/2 by its factor (n_b/2)^(w−2), which the table leaves out."
+    saturation_note = "For w = 4 it asks for most of a small permutation, so only its work is compared."
     return Verdict(
         agreement(all(agrees) and not on_real),
         Evidence.MEASURED,
         stated,
         computed,
         f"{sum(agrees)} of {len(agrees)} exponents agree, on blocks of up to {largest} bits",
-        note if settings.full else f"{note} `luffa reproduce table-8 --full` adds larger blocks and widths.",
+        f"{note} {saturation_note if settings.full else '`--full` adds larger blocks and widths.'}",
         [Table("Exponents", ("attack", "queries", "measured", "work", "measured"), rows), on_real],
         [result.plot for result in results],
     )

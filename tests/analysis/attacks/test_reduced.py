@@ -47,6 +47,10 @@ def test_semi_free_start(variant):
     assert_follows_its_trail(attacks.reduced_collision(variant, semi_free_start=True, bits=224), variant)
 
 
+def test_a_variant_with_no_fitting_trail_is_not_found():
+    assert "not found: no trail" in str(attacks.reduced_collision(Variant(version=1, steps=1)))
+
+
 def test_the_seed_decides_the_pair_and_threads_and_checkpoints_do_not(tmp_path):
     runners = Runner(1), Runner(3, tmp_path / "job"), Runner(2, tmp_path / "job")
     (pair,) = {attacks.reduced_collision(Variant(steps=1), seed=1, runner=runner).messages for runner in runners}
