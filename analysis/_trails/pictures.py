@@ -39,14 +39,14 @@ class _Layout:
             yield (x - 0.5, y), node in self.graph, self.graph.nodes.get(node, {}).get("crumbs", ())
 
     def labels(self) -> Iterator[tuple[_Point, str]]:
-        yield from (((-1.6, -1), "step"), ((self.width + 2.2, -1), "active"))
+        yield from (((-2, -1), "step"), ((self.width + 2.2, -1), "active"))
         for left, name in ((0, "a0–a3"), (self.n + 1, "a4–a7")):
             yield (left + self.n / 2, -1), name
             if self.n >= 12:
                 yield from (((left + 0.5, -1), str(self.n - 1)), ((left + self.n - 0.5, -1), "0"))
         for step, top, count in self.rows:
             middle = top + self.height / 2
-            yield from (((-1.6, middle), str(step)), ((self.width + 2.2, middle), str(count)))
+            yield from (((-2, middle), str(step)), ((self.width + 2.2, middle), str(count)))
 
 
 def plot_trail(trail: Trail | TruncatedTrail, ax: "Axes | None" = None, *, edges: bool = False) -> "Axes":
@@ -86,7 +86,7 @@ def to_tikz(trail: Trail | TruncatedTrail, *, edges: bool = False, standalone: b
     """
     layout = _Layout(trail, edges)
     lines = [
-        r"\begin{tikzpicture}[x=1.65mm, y=-1.65mm, font=\tiny, inner sep=0pt,",
+        r"\begin{tikzpicture}[x=1.62mm, y=-1.62mm, font=\tiny, inner sep=0pt,",
         r"  idle/.style={fill=black!10, draw=white}, active/.style={fill=blue!60!black, draw=white},",
         r"  crumb/.style={text=white}, feeds/.style={orange!80!black, very thin}]",
     ]

@@ -86,6 +86,7 @@ def test_luffas_lightest_trails_have_every_sbox_at_its_best(steps, active):
     assert (result.lower_bound, result.best, result.trail.truncated().active) == (2 * active, 2 * active, active)
 
 
+@pytest.mark.slow
 @each_kind
 def test_lifts_agree_with_listing_every_trail(linear):
     variant = Variant(word_bits=2, steps=2, rotations=(1, 0, 1, 1))

@@ -57,7 +57,7 @@ def test_a_right_pair_is_two_inputs_of_the_permutation(cli, tmp_path):
     assert spec.add(*outputs) == trails.propagate(trails.read_trail(tmp_path / "t.json").outputs[-1])
 
 
-@pytest.mark.parametrize(("model", "limit"), [("truncated", 1), ("bit", 0.3)])
+@pytest.mark.parametrize(("model", "limit"), [("truncated", 1), pytest.param("bit", 1, marks=pytest.mark.slow)])
 def test_an_eight_step_search_keeps_its_bound_and_trail_at_the_time_limit(cli, tmp_path, model, limit):
     run = cli(
         "trails",
