@@ -17,10 +17,29 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 
+
+def _destination(*suffixes: str) -> Callable[[Path | None], Path | None]:
+    """Return a check that refuses, before the work starts, a file that could not be saved after it."""
+
+    def check(path: Path | None) -> Path | None:
+        if path is not None and path.suffix.lower() not in suffixes:
+            raise ValueError(f"cannot tell the format of {path}: end the name in {', '.join(suffixes)}")
+        if path is not None and not path.parent.is_dir():
+            raise ValueError(f"cannot save {path}: there is no folder {path.parent}")
+        return path
+
+    return check
+
+
+_RESULT_FILE, _PLOT_FILE = _destination(".json", ".csv", ".tex", ".html", ".txt"), _destination(".svg", ".pdf", ".png")
+
 Bits = Annotated[int, typer.Option("-a", "--bits", help="Digest size: 224, 256, 384 or 512.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
-Out = Annotated[Path | None, typer.Option("--out", help="Also save the result as .json, .csv, .tex, .html or .txt.")]
-Plot = Annotated[Path | None, typer.Option("--plot", help="Save a plot as .svg, .pdf or .png.")]
+Out = Annotated[
+    Path | None,
+    typer.Option("--out", callback=_RESULT_FILE, help="Also save the result as .json, .csv, .tex, .html or .txt."),
+]
+Plot = Annotated[Path | None, typer.Option("--plot", callback=_PLOT_FILE, help="Save a plot as .svg, .pdf or .png.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of every random choice.")]
 Threads = Annotated[int | None, typer.Option(help="Threads to use; all cores by default.")]
 TimeLimit = Annotated[float | None, typer.Option(metavar="SECONDS", help="Stop after this long.")]

@@ -25,7 +25,7 @@ def duration(seconds: float) -> str:
     """
     for unit, size in (("years", 31557600), ("days", 86400), ("h", 3600), ("min", 60), ("s", 1)):
         if seconds >= 1.5 * size or size == 1:
-            amount = seconds / size
+            amount = float(seconds) / size
             text = f"{amount:.0f} {unit}" if 10 <= amount < 1e5 else f"{amount:.2g} {unit}"
             break
     return text

@@ -48,6 +48,8 @@ def plain(value: Any) -> Any:
         return value.to_dict()
     if hasattr(value, "tolist"):
         return plain(value.tolist())
+    if hasattr(value, "__index__"):  # Sage's integers
+        return int(value)
     if is_dataclass(value):
         return _plain_fields(value)
     if isinstance(value, Mapping):
@@ -131,5 +133,5 @@ class Result:
     def _repr_html_(self) -> str:
         return self.to_html()
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(self.to_text())
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
+        return {"text/plain": self.to_text()}  # or Jupyter stores the long repr beside the HTML

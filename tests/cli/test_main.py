@@ -40,6 +40,8 @@ def test_trace_shows_the_intermediate_values(cli):
         (["trace", "--hex", "abc"], "pairs of hex digits"),
         (["trace", "-a", 100], "digest size"),
         (["trace", "x" * 5000], "4096"),
+        (["higher-order", "--order", 64, "--plot", "rates.bmp"], ".svg, .pdf, .png"),
+        (["higher-order", "--order", 64, "--out", "absent/rates.csv"], "no folder absent"),
         (["reproduce", "table-99"], "no claim is called 'table-99'"),
     ],
 )
