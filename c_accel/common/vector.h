@@ -24,6 +24,9 @@
 /* Put before a short loop over registers. */
 #ifdef __SANITIZE_ADDRESS__
 #define UNROLLED
+#elif defined(__clang__) /* given a count, it unrolls before inlining has made the bounds known */
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#pragma clang diagnostic ignored "-Wpass-failed"
 #else
 #define UNROLLED _Pragma("GCC unroll 16")
 #endif

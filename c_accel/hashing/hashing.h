@@ -5,7 +5,7 @@
 
 #include "variant.h"
 
-enum { MAX_LAYOUTS = 3, MAX_DIGEST_BYTES = 64, STATE_BYTES = 256, TABLE_BYTES = 21 * 1024 };
+enum { MAX_LAYOUTS = 3, MAX_DIGEST_BYTES = 64, STATE_BYTES = 256, TABLE_BYTES = 25 * 1024 };
 
 /* All that stays the same from one message to the next. */
 struct plan {
@@ -41,9 +41,10 @@ enum { WATCH_BYTES = 1 << 16 };
 /* What a layout may be asked to put in a slot, besides a word: see slots.h. */
 enum { ZERO = -1, ANYTHING = -2 };
 
-/* Kernels that put unrelated work in each lane. `count` is a multiple of `lanes`. */
+/* Kernels that put unrelated work in each lane. `count` is a multiple of `group`, which is at most 16. */
 struct batch_kernel {
-    size_t lanes;
+    size_t group;
+    bool (*can_hash)(const struct variant *v);
     bool (*hash)(const struct plan *plan, const uint8_t *messages, size_t length, size_t count, uint8_t *digests,
                  struct watch *watch);
     /* In place, on blocks of eight words in the machine's byte order. */

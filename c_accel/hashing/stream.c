@@ -66,8 +66,8 @@ void stream_digest(const struct plan *plan, const struct stream *stream, uint8_t
 bool hash_many(const struct plan *plan, const struct stream *start, const uint8_t *messages, size_t length,
                size_t count, uint8_t *digests, struct watch *watch) {
     const struct batch_kernel *kernel = batch_kernel[plan->isa];
-    size_t done = kernel->lanes > 1 ? count - count % kernel->lanes : 0;
-    if (!kernel->hash(plan, messages, length, done, digests, watch)) return false;
+    size_t done = kernel->can_hash(&plan->variant) ? count - count % kernel->group : 0;
+    if (done && !kernel->hash(plan, messages, length, done, digests, watch)) return false;
     for (; done < count; done++) {
         struct stream stream = *start;
         if (!stream_update(plan, &stream, messages + done * length, length, length > WATCH_BYTES ? watch : NULL))
@@ -80,12 +80,12 @@ bool hash_many(const struct plan *plan, const struct stream *start, const uint8_
 
 void permute_many(int isa, const struct variant *v, int j, bool inverse, uint8_t *blocks, size_t count) {
     const struct batch_kernel *kernel = batch_kernel[isa];
-    size_t rest = count % kernel->lanes;
+    size_t rest = count % kernel->group;
     kernel->permute(v, j, inverse, blocks, count - rest);
     if (rest) {
         uint8_t padded[16 * BLOCK_BYTES] = {0}, *last = blocks + (count - rest) * BLOCK_BYTES;
         memcpy(padded, last, rest * BLOCK_BYTES);
-        kernel->permute(v, j, inverse, padded, kernel->lanes);
+        kernel->permute(v, j, inverse, padded, kernel->group);
         memcpy(last, padded, rest * BLOCK_BYTES);
     }
 }

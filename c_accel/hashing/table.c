@@ -20,8 +20,18 @@ typedef struct {
 typedef int8_t vec8 __attribute__((vector_size(sizeof(vec))));
 typedef uint64_t vec64 __attribute__((vector_size(sizeof(vec))));
 
+/* During the steps, crossing between a vector's quads would be slow. So there each quad belongs to one block, and a
+ * bundle has the even and the odd positions of QUADS blocks in separate vectors. A block left over stays as it
+ * is, in the first vector of a lone bundle. */
+enum { QUADS = LANES / 4, MAX_BUNDLES = (MAX_WIDTH + QUADS - 1) / QUADS };
+typedef struct {
+    vec parity[2];
+} bundle;
+
 struct __attribute__((may_alias)) tables {
-    row sbox[2], rotation[4], tweak[MAX_WIDTH], constants[MAX_STEPS][MAX_WIDTH][2];
+    vec sbox[2];
+    bundle rotation[2][4], constants[MAX_STEPS][MAX_BUNDLES][2];
+    row tweak[MAX_WIDTH];
 };
 _Static_assert(sizeof(struct tables) <= TABLE_BYTES, "the plan has room for the tables");
 
@@ -35,10 +45,8 @@ INLINE row add(row a, row b) { EACH_PART(a.part[p] ^ b.part[p]); }
 INLINE row add3(row a, row b, row c) { EACH_PART(xor3(a.part[p], b.part[p], c.part[p])); }
 INLINE row shuffle(row x, row index) { EACH_PART(look_up(x.part[p], index.part[p])); }
 INLINE row shuffle_halves(row x, const uint8_t index[16]) { EACH_PART(look_up(x.part[p], load_quads(index, 0))); }
-INLINE row translate(row table, row x) { EACH_PART(look_up(table.part[0], x.part[p])); }
 INLINE row left_crumbs(row x) { EACH_PART(x.part[p] & 0x0f0f0f0f); }
 INLINE row right_crumbs(row x) { EACH_PART(x.part[p] >> 4 & 0x0f0f0f0f); }
-INLINE row join_crumbs(row left, row right) { EACH_PART(left.part[p] ^ right.part[p] << 4); }
 
 typedef uint8_t unsigned8 __attribute__((vector_size(sizeof(vec))));
 INLINE row times_two(row x) {
@@ -49,7 +57,17 @@ INLINE row times_two(row x) {
 #if LANES == 8
 INLINE row exchange_halves(row x) { EACH_PART(_mm256_permute2x128_si256((__m256i)x.part[0], (__m256i)x.part[0], 1)); }
 INLINE row exchange_middle(row x) { EACH_PART(_mm256_permute4x64_epi64((__m256i)x.part[0], 0xd8)); }
+INLINE vec quads(vec a, vec b, bool high) {
+    return (vec)(high ? _mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x31)
+                      : _mm256_permute2x128_si256((__m256i)a, (__m256i)b, 0x20));
+}
+INLINE bundle bind(row first, row last) {
+    return (bundle){{quads(first.part[0], last.part[0], false), quads(first.part[0], last.part[0], true)}};
+}
+INLINE row unbind(bundle x, int quad) { EACH_PART(quads(x.parity[0], x.parity[1], quad)); }
 #else
+INLINE bundle bind(row first, row last) { return (void)last, (bundle){{first.part[0], first.part[1]}}; }
+INLINE row unbind(bundle x, int quad) { EACH_PART(((void)quad, x.parity[p])); }
 INLINE row exchange_halves(row x) { EACH_PART(x.part[1 - p]); }
 INLINE row exchange_middle(row x) { EACH_PART(((vec64){((vec64)x.part[0])[p], ((vec64)x.part[1])[p]})); }
 #endif
@@ -83,42 +101,48 @@ INLINE void to_block(uint8_t block[BLOCK_BYTES], row x) {
     memcpy(block, &x, BLOCK_BYTES);
 }
 
-/* An odd rotation takes even positions to odd ones. */
-INLINE row rotate(row x, row index, bool odd) { return odd ? exchange_halves(shuffle(x, index)) : shuffle(x, index); }
+INLINE bool is_lone(int b, int w) { return QUADS * (b + 1) > w; }
 
+/* Bundle b of w blocks. */
+INLINE bundle bundle_of(const row *blocks, int b, int w) {
+    return is_lone(b, w) ? (bundle){{blocks[w - 1].part[0]}} : bind(blocks[QUADS * b], blocks[QUADS * (b + 1) - 1]);
+}
+
+/* A rotation by n is this shuffle, then for odd n an exchange of the even and odd positions. */
 static row rotation_index(int n) {
     uint8_t index[32];
     for (int i = 0; i < 32; i++) index[i] = ((2 * i + (i / 16 ^ n % 2) - n) & 31) / 2;
     return load(index);
 }
 
-static row in_first_word(uint32_t word) {
+/* a4's constant goes in before the last rotation, where it also reaches a0 and must be cancelled. */
+static row constant(const struct variant *v, int r, int j, bool right) {
+    uint32_t word = v->constants[r][j][1], n = v->rotations[3] & 31;
     uint8_t block[BLOCK_BYTES] = {0};
-    store_word(block, word);
+    store_word(block, (word >> n | word << (-n & 31)) ^ (right ? 0 : v->constants[r][j][0]));
     return from_block(block);
 }
 
 static bool prepare(struct plan *plan, void *state) {
     struct tables *t = (struct tables *)plan->tables;
     const struct variant *v = &plan->variant;
-    uint8_t boxes[2][32];
-    for (int i = 0; i < 32; i++) {
-        int x = i % 16, shuffled = v->sbox[(x >> 1 | x << 3) & 15];
-        boxes[0][i] = v->sbox[x], boxes[1][i] = v->shuffle ? (shuffled << 1 | shuffled >> 3) & 15 : v->sbox[x];
+    uint8_t shuffled[16];
+    for (int x = 0; x < 16; x++) shuffled[x] = v->sbox[x * 0x11 >> 1 & 15] * 0x11 >> 3 & 15;
+    t->sbox[0] = load_quads(v->sbox, 0), t->sbox[1] = load_quads(v->shuffle ? shuffled : v->sbox, 0);
+    for (int i = 0; i < 4; i++) {
+        row index = rotation_index(v->rotations[i]);
+        t->rotation[false][i] = bind(index, index), t->rotation[true][i].parity[0] = index.part[0];
     }
-    t->sbox[0] = load(boxes[0]), t->sbox[1] = load(boxes[1]);
-    for (int i = 0; i < 4; i++) t->rotation[i] = rotation_index(v->rotations[i]);
+    for (int i = 0; i < 2 * v->steps; i++) {
+        row constants[MAX_WIDTH];
+        for (int j = 0; j < plan->width; j++) constants[j] = constant(v, i / 2, j, i % 2);
+        for (int b = 0; b * QUADS < plan->width; b++)
+            t->constants[i / 2][b][i % 2] = bundle_of(constants, b, plan->width);
+    }
     for (int j = 0; j < plan->width; j++) {
-        t->tweak[j] = rotation_index(j);
-        for (int r = 0; r < v->steps; r++) {
-            /* a4's constant goes in before the last rotation, where it also reaches a0 and must be cancelled. */
-            uint32_t early = v->constants[r][j][1], n = v->rotations[3] & 31;
-            early = early >> n | early << (-n & 31);
-            t->constants[r][j][0] = in_first_word(v->constants[r][j][0] ^ early);
-            t->constants[r][j][1] = in_first_word(early);
-        }
         row block = from_block(plan->iv + j * BLOCK_BYTES);
         memcpy((uint8_t *)state + j * BLOCK_BYTES, &block, BLOCK_BYTES);
+        t->tweak[j] = rotation_index(j);
     }
     return true;
 }
@@ -136,41 +160,73 @@ INLINE void inject(row h[MAX_WIDTH], int w, row message) {
     UNROLLED for (int j = 0; j < w; j++) h[j] = add(h[j], message), message = times_two(message);
 }
 
-/* Bit i of `odd` says whether rotation i is odd. */
-INLINE void step(const struct tables *t, int odd, row *left, row *right, const row constants[2]) {
-    row l = translate(t->sbox[0], *left), r = add(translate(t->sbox[1], *right), l);
-    l = add(rotate(l, t->rotation[0], odd & 1), r);
-    r = add3(l, constants[1], rotate(r, t->rotation[1], odd & 2));
-    *left = add3(rotate(l, t->rotation[2], odd & 4), constants[0], r);
-    *right = rotate(r, t->rotation[3], odd & 8);
+/* `odd` has a bit for each odd rotation. STANDARD adds that σ4 is 1, which takes the even positions to the odd ones as
+ * they stand. */
+enum { STANDARD = 16 | 8 };
+
+/* Vector p of x after rotation i. */
+INLINE vec rotated(const struct tables *t, int odd, bool lone, int i, bundle x, int p) {
+    const vec *index = t->rotation[lone][i].parity;
+    if (!(odd >> i & 1)) return look_up(x.parity[p], index[0]);
+    if (lone) return exchange_halves((row){{look_up(x.parity[0], index[0])}}).part[0];
+    return odd == STANDARD && p ? x.parity[0] : look_up(x.parity[!p], index[!p]);
+}
+
+#define EACH_PARITY(result, expression)                                                                                \
+    bundle result = {0};                                                                                               \
+    UNROLLED for (int p = 0; p < 2 - lone; p++) result.parity[p] = expression
+
+INLINE void step(const struct tables *t, int odd, bool lone, bundle *left, bundle *right, const bundle constants[2]) {
+    EACH_PARITY(l0, look_up(t->sbox[0], left->parity[p]));
+    EACH_PARITY(r1, look_up(t->sbox[1], right->parity[p]) ^ l0.parity[p]);
+    EACH_PARITY(l1, rotated(t, odd, lone, 0, l0, p) ^ r1.parity[p]);
+    EACH_PARITY(r2, xor3(rotated(t, odd, lone, 1, r1, p), constants[1].parity[p], l1.parity[p]));
+    EACH_PARITY(l2, xor3(rotated(t, odd, lone, 2, l1, p), constants[0].parity[p], r2.parity[p]));
+    EACH_PARITY(r3, rotated(t, odd, lone, 3, r2, p));
+    *left = l2, *right = r3;
 }
 
 INLINE void absorb_shaped(const struct plan *plan, int w, int odd, uint8_t *state, const uint8_t *blocks,
                           size_t count) {
     const struct tables *t = (const struct tables *)plan->tables;
-    row h[MAX_WIDTH], left[MAX_WIDTH], right[MAX_WIDTH];
+    int bundles = (w + QUADS - 1) / QUADS;
+    row h[MAX_WIDTH], l[MAX_WIDTH], r[MAX_WIDTH];
+    bundle left[MAX_BUNDLES], right[MAX_BUNDLES];
     UNROLLED for (int j = 0; j < w; j++) h[j] = load(state + j * BLOCK_BYTES);
     for (; count; count--, blocks += BLOCK_BYTES) {
         inject(h, w, from_block(blocks));
-        UNROLLED for (int j = 0; j < w; j++) left[j] = left_crumbs(h[j]), right[j] = right_crumbs(h[j]);
+        UNROLLED for (int j = 0; j < w; j++) l[j] = left_crumbs(h[j]), r[j] = right_crumbs(h[j]);
         if (plan->variant.tweak) {
-            UNROLLED for (int j = 1; j < w; j++) right[j] = rotate(right[j], t->tweak[j], j % 2);
+            UNROLLED for (int j = 1; j < w; j++) r[j] = shuffle(r[j], t->tweak[j]);
+            UNROLLED for (int j = 1; j < w; j += 2) r[j] = exchange_halves(r[j]);
         }
-        for (int r = 0; r < plan->variant.steps; r++) {
-            UNROLLED for (int j = 0; j < w; j++) step(t, odd, &left[j], &right[j], t->constants[r][j]);
+        UNROLLED for (int b = 0; b < bundles; b++) left[b] = bundle_of(l, b, w), right[b] = bundle_of(r, b, w);
+        for (int i = 0; i < plan->variant.steps; i++) {
+            UNROLLED for (int b = bundles - 1; b >= 0; b--)
+                step(t, odd, is_lone(b, w), &left[b], &right[b], t->constants[i][b]);
         }
-        UNROLLED for (int j = 0; j < w; j++) h[j] = join_crumbs(left[j], right[j]);
+        UNROLLED for (int j = 0; j < w; j++) {
+            bool lone = is_lone(j / QUADS, w);
+            EACH_PARITY(joined, left[j / QUADS].parity[p] ^ right[j / QUADS].parity[p] << 4);
+            h[j] = lone ? (row){{joined.parity[0]}} : unbind(joined, j % QUADS);
+        }
     }
     UNROLLED for (int j = 0; j < w; j++) memcpy(state + j * BLOCK_BYTES, &h[j], BLOCK_BYTES);
 }
 
+INLINE void absorb_width(const struct plan *plan, int w, void *state, const uint8_t *blocks, size_t count) {
+    const uint8_t *sigma = plan->variant.rotations;
+    int odd = sigma[0] % 2 | sigma[1] % 2 << 1 | sigma[2] % 2 << 2 | sigma[3] % 2 << 3;
+    if (odd == 8 && sigma[3] == 1)
+        absorb_shaped(plan, w, STANDARD, state, blocks, count);
+    else
+        absorb_shaped(plan, w, odd, state, blocks, count);
+}
+
 static void absorb(const struct plan *plan, void *state, const uint8_t *blocks, size_t count) {
-    int odd = 0;
-    for (int i = 0; i < 4; i++) odd |= plan->variant.rotations[i] % 2 << i;
-    UNROLLED for (int w = 3; w <= MAX_WIDTH; w++) {
-        if (w != plan->width) continue;
-        odd == 8 ? absorb_shaped(plan, w, 8, state, blocks, count) : absorb_shaped(plan, w, odd, state, blocks, count);
-    }
+    if (plan->width == 3) absorb_width(plan, 3, state, blocks, count);
+    if (plan->width == 4) absorb_width(plan, 4, state, blocks, count);
+    if (plan->width == 5) absorb_width(plan, 5, state, blocks, count);
 }
 
 static void output(const struct plan *plan, const void *state, uint8_t block[BLOCK_BYTES]) {
