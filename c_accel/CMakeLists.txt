@@ -15,6 +15,7 @@ endif()
 
 option(LUFFA_WERROR "Treat warnings as errors" OFF)
 option(LUFFA_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(LUFFA_EMULATE_AVX512 "Build the AVX-512 kernels on SIMDe, to test them with AVX2 alone" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS OFF)
@@ -41,6 +42,10 @@ endif()
 set(LUFFA_FLAGS_avx512 -mavx512f -mavx512vl -mavx512bw)
 set(LUFFA_FLAGS_avx2 -mavx2)
 set(LUFFA_FLAGS_ssse3 -mssse3)
+if(LUFFA_EMULATE_AVX512)
+  add_compile_definitions(LUFFA_EMULATE_AVX512)
+  set(LUFFA_FLAGS_avx512 -mavx2 -Wno-psabi -DSIMDE_ENABLE_NATIVE_ALIASES "SHELL:-include simde/x86/avx512.h")
+endif()
 
 # Builds luffa._native.<name>. SOURCES are compiled once, for any processor; KERNELS once for each instruction set,
 # which common/vector.h then describes.

@@ -29,6 +29,9 @@ static inline const char *isa_name(int isa) {
 
 /* The compiler's run-time library asks CPUID, and XGETBV for the OS's consent, once at load. */
 static inline bool isa_supported(int isa) {
+#ifdef LUFFA_EMULATE_AVX512
+    if (isa == ISA_avx512) isa = ISA_avx2;
+#endif
 #if defined(__x86_64__)
     if (isa == ISA_avx512)
         return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&

@@ -31,7 +31,26 @@ static PyObject *permute(PyObject *Py_UNUSED(module), PyObject *args) {
     return valid ? Py_NewRef(Py_None) : PyErr_Format(PyExc_ValueError, "needs j from 0 to 4, and whole blocks");
 }
 
-static PyMethodDef methods[] = {{"layouts", layouts, METH_O, NULL}, {"permute", permute, METH_VARARGS, NULL}, {0}};
+/* A chain of additions, each waiting for the last. One takes a cycle on any current processor, so this is a clock. */
+static PyObject *add_in_series(PyObject *Py_UNUSED(module), PyObject *args) {
+    Py_ssize_t count;
+    if (!PyArg_ParseTuple(args, "n", &count)) return NULL;
+    size_t sum = 0;
+    for (Py_ssize_t i = 0; i < count / 16; i++) {
+        _Pragma("GCC unroll 16") for (int k = 0; k < 16; k++) {
+            sum += (size_t)count;
+            __asm__ volatile("" : "+r"(sum));
+        }
+    }
+    return PyLong_FromSize_t(sum);
+}
+
+static PyMethodDef methods[] = {
+    {"add_in_series", add_in_series, METH_VARARGS, NULL},
+    {"layouts", layouts, METH_O, NULL},
+    {"permute", permute, METH_VARARGS, NULL},
+    {0},
+};
 
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, .m_name = "luffa._native.hashing", .m_methods = methods};
 

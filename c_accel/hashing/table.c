@@ -202,8 +202,9 @@ INLINE void absorb_shaped(const struct plan *plan, int w, int odd, uint8_t *stat
         }
         UNROLLED for (int b = 0; b < bundles; b++) left[b] = bundle_of(l, b, w), right[b] = bundle_of(r, b, w);
         for (int i = 0; i < plan->variant.steps; i++) {
-            UNROLLED for (int b = bundles - 1; b >= 0; b--)
-                step(t, odd, is_lone(b, w), &left[b], &right[b], t->constants[i][b]);
+            UNROLLED for (int b = MAX_BUNDLES - 1; b >= 0; b--) {
+                if (b < bundles) step(t, odd, is_lone(b, w), &left[b], &right[b], t->constants[i][b]);
+            }
         }
         UNROLLED for (int j = 0; j < w; j++) {
             bool lone = is_lone(j / QUADS, w);
