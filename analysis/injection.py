@@ -55,12 +55,13 @@ class Field:
         return next(p for p in count(1 << self.bits) if all(_remainder(p, divisor) for divisor in divisors))
 
     def times(self, a: int, b: int) -> int:
-        """Multiply two elements."""
+        """Multiply two elements, or any two polynomials, which are then reduced."""
+        a, b = integer("a factor", a, 0), integer("a factor", b, 0)
         return _remainder(reduce(xor, (a << i for i in range(b.bit_length()) if b >> i & 1), 0), self.modulus)
 
     def reciprocal(self, a: int) -> int:
         """Return 1/a, as a^(2^bits − 2)."""
-        if not a:
+        if not self.times(a, 1):
             raise ValueError("0 has no reciprocal")
         product = 1
         for _ in range(self.bits - 1):
@@ -74,14 +75,14 @@ GF256 = Field(8)
 
 def _echelon(rows: Sequence[Sequence[int]], field: Field) -> list[list[int]]:
     """Return the nonzero rows of the reduced row echelon form."""
-    waiting: list[list[int]] = [list(row) for row in rows]
+    waiting: list[list[int]] = [[field.times(entry, 1) for entry in row] for row in rows]
     done: list[list[int]] = []
     for column in range(len(rows[0])):
         if pivot := next((row for row in waiting if row[column]), None):
             waiting.remove(pivot)
             scale = field.reciprocal(pivot[column])
             pivot = [field.times(scale, entry) for entry in pivot]
-            for row in done + waiting:
+            for row in (row for row in done + waiting if row[column]):
                 row[:] = [entry ^ field.times(row[column], above) for entry, above in zip(row, pivot, strict=True)]
             done.append(pivot)
     return done

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -30,7 +30,7 @@ class SmallCollision(Result):
     attack: str
     mode: Mode
     iv: tuple[int, ...]
-    messages: tuple[tuple[int, ...], ...] | None
+    messages: tuple[tuple[int, ...], ...] | None = field(repr=False)
     digest: bytes | None
     queries: int
     work: int

@@ -6,7 +6,7 @@ A block is one integer, or an array of them. It holds as many words as the field
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
-from operator import xor
+from operator import index, xor
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -22,6 +22,15 @@ Blocks: TypeAlias = Any
 Array: TypeAlias = NDArray[np.uint64]
 
 _CHUNK = 1 << 16
+
+
+def _checked(blocks: Blocks, block_bits: int) -> NDArray[np.uint32]:
+    array = np.asarray(blocks if isinstance(blocks, np.ndarray | list | tuple) else integer("a block", blocks))
+    if block_bits > 32:
+        raise ValueError(f"the small mode takes blocks of up to 32 bits, not {block_bits}")
+    if array.dtype.kind not in "iu" or (array.size and not 0 <= int(array.min()) <= int(array.max()) < 1 << block_bits):
+        raise ValueError(f"blocks must be integers of {block_bits} bits")
+    return array.astype(np.uint32)
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,8 @@ class RandomPermutations:
 
     def apply(self, j: int, blocks: Blocks, inverse: bool = False) -> Array:
         """Return Q_j, or its inverse, of each block."""
-        return np.asarray(self._table(j, inverse)[blocks], np.uint64)
+        inputs = _checked(blocks, self.block_bits)
+        return np.asarray(self._table(integer("j", j, 0), inverse)[inputs], np.uint64)
 
     def __str__(self) -> str:
         return "random permutations"
@@ -86,10 +96,10 @@ class SmallLuffa:
     def apply(self, j: int, blocks: Blocks, inverse: bool = False) -> Array:
         """Return Q_j, or its inverse, of each block."""
         permute = spec.permute_inverse if inverse else spec.permute
-        flat = np.asarray(blocks, np.uint32).ravel()
+        flat = (inputs := _checked(blocks, self.block_bits)).ravel()
         parts = [int(flat[0])] if flat.size == 1 else np.array_split(flat, flat.size // _CHUNK + 1)
         images = [self.join(permute(self.words(part), j, self.variant)) for part in parts]
-        return np.hstack(images).astype(np.uint64).reshape(np.shape(blocks))
+        return np.hstack(images).astype(np.uint64).reshape(inputs.shape)
 
     def __str__(self) -> str:
         return str(self.variant)
@@ -179,7 +189,7 @@ class Mode:
 
     def multiply(self, factor: int, blocks: Blocks) -> Blocks:
         """Multiply blocks by a field element."""
-        product, n = blocks & 0, self.word_bits
+        factor, product, n = index(factor), blocks & 0, self.word_bits
         for power in reversed(range(factor.bit_length())):
             if factor >> power > 1:
                 product = product >> n ^ (product & (1 << n) - 1) * self._feedback

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from luffa import spec
 from luffa.analysis.attacks._free_start import column
 from luffa.analysis.attacks._trails import FROM_MESSAGE, CollisionTrail, output_differences
+from luffa.batch import permute
 from luffa.lab.jobs import Job
 from luffa.variant import Variant
 
@@ -44,7 +45,8 @@ def _suitable(trail: CollisionTrail, variant: Variant, seed: tuple[int, ...], sh
     """Try a batch of random prefixes, and return [prefix, message difference] for the first few that suit."""
     generator = np.random.default_rng([*seed, shard])
     prefixes = generator.integers(0, variant.word_mask, (8, _BATCH), np.uint32, endpoint=True)
-    state = spec.round_function(spec.initial_state(256, variant), list(prefixes), variant)
+    inputs = spec.inject(spec.initial_state(256, variant), list(prefixes))
+    state = [list(permute(np.stack(x, axis=1), j, variant, threads=1).T.copy()) for j, x in enumerate(inputs)]
     mixed = spec.inject(state, (0,) * 8)
     syndromes = np.array(spec.inject(state, mixed[0])[1:], np.uint32)  # that block makes X_0 zero
     alive, difference = np.arange(_BATCH), np.zeros((8, _BATCH), np.uint32)

@@ -153,7 +153,7 @@ def _log2_seconds(trail: CollisionTrail, variant: Variant, semi_free_start: bool
         return apart
     # SAT meets the conditions of two steps at once, and about 36 later ones; past those its time soon doubles.
     together = (sum(sum(weights[2:]) for weights in trail.weights) - 36) / 2
-    return float(np.logaddexp2.reduce([apart, max(together, 0), log2_prefixes(trail, variant) - 20]))
+    return float(np.logaddexp2.reduce([apart, max(together, 0), log2_prefixes(trail, variant) - 22]))
 
 
 def reduced_collision(

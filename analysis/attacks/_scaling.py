@@ -117,13 +117,15 @@ class Scaling(Result):
         with plots.axes(ax) as ax:
             for i, (name, fit) in enumerate(self.fits.items()):
                 style: dict[str, Any] = {"color": plots.COLOURS[i], "markersize": 7 - i, "fillstyle": "none"}
-                label = f"{name}: slope {fit.exponent:.2f}"
+                label = f"{name}: {fit.exponent:.2f}"
                 ax.plot(sizes, [row[i] for row in means.values()], plots.MARKERS[i], label=label, **style)
                 if fit.formula:
                     label = f"formula: {fit.formula:.2f}"
                     ax.plot(sizes, fit.formula * sizes, ("-", "--")[i], color=plots.COLOURS[i], label=label)
-            ax.set(title=f"{self.attack}, w = {self.w}", xlabel="block bits", ylabel="log2 cost", xticks=sizes)
-            ax.legend()
+            ax.set(title=f"{self.attack}, w = {self.w}", xlabel="block bits", ylabel="log2 cost (slopes in the legend)", xticks=sizes)
+            low, high = ax.get_ylim()
+            ax.set_ylim(low, high + (high - low) / 5)  # room for the legend
+            ax.legend(ncols=3, loc="upper left", fontsize="small", columnspacing=0.8, handletextpad=0.4)
             return ax
 
 

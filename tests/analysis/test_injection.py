@@ -63,6 +63,12 @@ def test_cancellations_are_the_whole_kernel(w):
         assert not np.any(spec.inject(list(map(as_block, state)), as_block(message)))
 
 
+def test_numpy_integers_are_accepted():
+    rows = np.array(injection.matrix(np.int64(3)))
+    assert (injection.inverse(rows), injection.branch_number(rows)) == (injection.inverse(injection.matrix(3)), 4)
+    assert (GF256.times(np.uint8(0x57), np.int64(0x83)), GF256.reciprocal(np.uint8(0x53))) == (0xC1, 0xCA)
+
+
 def test_refusals():
     with pytest.raises(ValueError, match="singular"):
         injection.inverse(((1, 1, 1), (1, 1, 2)))

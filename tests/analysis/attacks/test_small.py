@@ -118,6 +118,18 @@ def test_the_check_rejects_a_false_collision(family, messages):
         Experiment("", Mode(family)).succeeded(messages)
 
 
+@pytest.mark.parametrize("family", [RandomPermutations(8), SmallLuffa(Variant(word_bits=1))], ids=str)
+def test_permutations_take_any_integer_that_is_a_block(family):
+    class Five:
+        def __index__(self):
+            return 5
+
+    assert family.apply(1, Five()) == family.apply(np.int8(1), [4, 5])[1]
+    for blocks in (-1, 256, 2**70, [0.5]):
+        with pytest.raises(ValueError, match="integers of 8 bits"):
+            family.apply(0, blocks)
+
+
 def test_saturation_agrees_with_the_reference():
     variant = Variant(word_bits=1, steps=5)
     sums = attacks.saturation(Mode(toy := SmallLuffa(variant)), prefix=[0x5A])
