@@ -122,7 +122,12 @@ class Scaling(Result):
                 if fit.formula:
                     label = f"formula: {fit.formula:.2f}"
                     ax.plot(sizes, fit.formula * sizes, ("-", "--")[i], color=plots.COLOURS[i], label=label)
-            ax.set(title=f"{self.attack}, w = {self.w}", xlabel="block bits", ylabel="log2 cost (slopes in the legend)", xticks=sizes)
+            ax.set(
+                title=f"{self.attack}, w = {self.w}",
+                xlabel="block bits",
+                ylabel="log2 cost (slopes in the legend)",
+                xticks=sizes,
+            )
             low, high = ax.get_ylim()
             ax.set_ylim(low, high + (high - low) / 5)  # room for the legend
             ax.legend(ncols=3, loc="upper left", fontsize="small", columnspacing=0.8, handletextpad=0.4)

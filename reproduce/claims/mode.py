@@ -143,6 +143,6 @@ def published_attacks(settings: Settings) -> Verdict:
         quoted,
         found,
         f"ours: a collision at {cases[0][0].steps} steps, a semi-free-start one at {cases[1][0].steps}",
-        "--full includes 3 steps without the tweak. `luffa attack collision --semi-free-start --steps 5` takes minutes.",
+        "--full adds 3 steps without the tweak. `luffa attack collision --semi-free-start --steps 5` takes minutes.",
         [Table("Quoted", ("attack", "steps", "cost", "by"), rows), *results],
     )
