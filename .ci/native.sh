@@ -11,7 +11,8 @@ build() {
     rm -rf "$folder/site" && mkdir -p "$folder/site"
     cmake -S c_accel -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DLUFFA_WERROR=ON \
         -DPython_EXECUTABLE="$python" "${@:2}" >/dev/null
-    NINJA_STATUS='' cmake --build "$folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" | sed '/^Building\|^Linking/d'
+    NINJA_STATUS='' cmake --build "$folder" -j "${CMAKE_BUILD_PARALLEL_LEVEL:-$(nproc)}" -- -k 0 |
+        sed "/^Building\|^Linking\|^Re-checking\|^ninja: no work/d"
     cp -r luffa "$folder/site/" && cp -r lab analysis evaluation reproduce cli "$folder/site/luffa/"
     cmake --install "$folder" --prefix "$folder/site" >/dev/null
 }

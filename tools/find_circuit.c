@@ -130,14 +130,30 @@ static struct circuit rewired(struct circuit c) {
     return pruned(&c);
 }
 
+/* A three-input instruction overwrites its first operand, so one that is not needed afterwards should come first. */
+static struct gate in_place(const struct circuit *c, int signal) {
+    bool needed[MAX_SIGNALS] = {0};
+    for (int i = 0; i < 4; i++) needed[c->out[i]] = true;
+    for (int s = signal + 1; s < c->size; s++)
+        for (int i = 0; i < 3; i++) needed[c->gate[s].in[i]] = true;
+    struct gate gate = c->gate[signal];
+    for (int turns = 0; turns < 3 && needed[gate.in[0]]; turns++) {
+        struct gate turned = {{gate.in[1], gate.in[2], gate.in[0]}, 0};
+        for (int row = 0; row < 8; row++) turned.table |= (gate.table >> row & 1) << (row * 9 >> 2 & 7);
+        gate = turned;
+    }
+    return gate;
+}
+
 static void print(const struct circuit *c) {
     char name[MAX_SIGNALS][16] = {"x[0]", "x[1]", "x[2]", "x[3]", "splat(~0u)"};
     printf("/* %d gates, output depths", c->size - INPUTS);
     for (int i = 0; i < 4; i++) printf(" %d", depth(c, c->out[i]));
     puts(" */");
     for (int s = INPUTS; s < c->size; s++) {
-        int table = c->gate[s].table;
-        const char *a = name[c->gate[s].in[0]], *b = name[c->gate[s].in[1]], *third = name[c->gate[s].in[2]];
+        struct gate gate = arity == 3 ? in_place(c, s) : c->gate[s];
+        int table = gate.table;
+        const char *a = name[gate.in[0]], *b = name[gate.in[1]], *third = name[gate.in[2]];
         sprintf(name[s], "t%d", s - INPUTS);
         if (arity == 3)
             printf("vec %s = TERNARY(%s, %s, %s, 0x%02x);\n", name[s], a, b, third, table);

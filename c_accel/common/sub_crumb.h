@@ -19,32 +19,32 @@ INLINE void substitute_v1(vec x[4]) {
 }
 
 INLINE void substitute_v2(vec x[4]) {
-    vec t0 = TERNARY(x[3], x[2], x[0], 0x36);
+    vec t0 = TERNARY(x[2], x[0], x[3], 0x1e);
     vec t1 = TERNARY(x[3], x[1], x[0], 0xe1);
-    vec t2 = TERNARY(t0, t1, x[1], 0x95);
+    vec t2 = TERNARY(x[1], t0, t1, 0x87);
     vec t3 = TERNARY(t2, t0, x[0], 0x5c);
-    vec t4 = TERNARY(t3, t1, x[0], 0x96);
-    vec t5 = TERNARY(t2, t0, x[0], 0x96);
+    vec t4 = TERNARY(t1, x[0], t3, 0x96);
+    vec t5 = TERNARY(t0, x[0], t2, 0x96);
     x[0] = t3, x[1] = t4, x[2] = t5, x[3] = t2;
 }
 
 INLINE void substitute_v1_inverse(vec x[4]) {
     vec t0 = TERNARY(x[2], x[2], x[1], 0x46);
-    vec t1 = TERNARY(t0, x[3], x[0], 0x36);
+    vec t1 = TERNARY(x[3], x[0], t0, 0x1e);
     vec t2 = TERNARY(x[2], t1, x[0], 0x69);
     vec t3 = TERNARY(x[2], x[1], x[0], 0x4d);
     vec t4 = TERNARY(t2, t1, t3, 0xc9);
-    vec t5 = TERNARY(t2, t1, t0, 0x59);
+    vec t5 = TERNARY(t1, t0, t2, 0x63);
     x[0] = t2, x[1] = t3, x[2] = t4, x[3] = t5;
 }
 
 INLINE void substitute_v2_inverse(vec x[4]) {
     vec t0 = TERNARY(x[3], x[2], x[0], 0x56);
-    vec t1 = TERNARY(x[3], x[2], x[1], 0xa9);
-    vec t2 = TERNARY(x[3], x[2], x[0], 0x95);
-    vec t3 = TERNARY(t1, t2, x[3], 0x56);
-    vec t4 = TERNARY(t3, t1, t0, 0x36);
-    vec t5 = TERNARY(t4, t2, t0, 0xc9);
+    vec t1 = TERNARY(x[1], x[3], x[2], 0xe1);
+    vec t2 = TERNARY(x[2], x[0], x[3], 0x93);
+    vec t3 = TERNARY(x[3], t1, t2, 0x1e);
+    vec t4 = TERNARY(t1, t0, t3, 0x1e);
+    vec t5 = TERNARY(t2, t0, t4, 0xe1);
     x[0] = t0, x[1] = t3, x[2] = t5, x[3] = t4;
 }
 
