@@ -21,7 +21,7 @@ static bool serves(const struct variant *v) {
 
 /* Position 8b + 2t + parity is in byte 4t + 3 - b of its quad, which is where the cheapest transposition leaves it. */
 INLINE vec rotation_index(int n) {
-    vec from;
+    vec from = {0};
     UNROLLED for (int i = 0; i < LANES; i++) from[i] = 0x1014181c + 0x01010101u * (i % 4 - n);
     return (from << 2 & 0x0c0c0c0c) | (~from >> 2 & 0x03030303);
 }
@@ -31,7 +31,7 @@ INLINE vec rotate_half(vec x, int n) { return look_up(x, rotation_index(n)); }
 
 /* The same word for every message. */
 INLINE vec broadcast(uint32_t word, int half) {
-    vec bit;
+    vec bit = {0};
     UNROLLED for (int i = 0; i < LANES; i++) bit[i] = 0x01010101u << 2 * (i % 4);
     return (vec)((vec8)(big_endian(splat(word >> half)) & bit) != 0);
 }

@@ -16,11 +16,11 @@ INLINE vec pick(vec x, const int from[SLOTS]) {
 #if LANES == 1
     return from[0] < 0 ? 0 : x;
 #elif LANES == 4
-    vec index;
+    vec index = {0};
     UNROLLED for (int s = 0; s < SLOTS; s++) index[s] = from[s] < 0 ? 0x80808080 : 0x03020100u + 0x04040404u * from[s];
     return look_up(x, index);
 #else
-    vec index, mask;
+    vec index = {0}, mask = {0};
     UNROLLED for (int s = 0; s < SLOTS; s++) index[s] = from[s] & 7, mask[s] = from[s] == ZERO ? 0 : ~0u;
     return (vec)_mm256_permutevar8x32_epi32((__m256i)x, (__m256i)index) & mask;
 #endif

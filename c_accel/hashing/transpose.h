@@ -13,7 +13,7 @@ INLINE void store_blocks(uint8_t *p, size_t stride, const vec a[8]) { (void)stri
 #else
 
 INLINE vec big_endian(vec x) {
-    vec index;
+    vec index = {0};
     UNROLLED for (int i = 0; i < LANES; i++) index[i] = 0x00010203 + 0x04040404 * (i % 4);
     return look_up(x, index);
 }
