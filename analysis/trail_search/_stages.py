@@ -15,6 +15,7 @@ from luffa.lab.jobs import Job
 
 Stop: TypeAlias = Literal["time-limit", "interrupt", "memory-limit"]
 
+_PRIME = 2_654_435_761
 _NO_CORES = bytes(8 * _plan.WEIGHTS**2)
 # How many times its raw size a stored trail takes at worst, while it is sorted, written to a checkpoint or returned.
 _OVERHEAD = 12
@@ -51,6 +52,7 @@ def _run_shard(task: Task, memory: int, stop: bytearray, shard: int) -> bytes:
     from luffa._native import trails
 
     isa = "portable" if backend.current() == "numpy" else backend.current()  # the kernel has no NumPy form
+    shard = shard * _PRIME % task.shards  # the heavy shards lie together, which would spoil the estimate of time
     problem = task.code, task.truncated, task.lightest, task.steps, task.budget
     found = trails.run(isa, *problem, task.need, task.starts, task.seeds, task.tails, shard, task.shards, memory, stop)
     if found and task.thin and not stop[0]:
