@@ -94,7 +94,7 @@ class Code(NamedTuple):
         """Rotate both words of every pattern by 0 ≤ n < word_bits."""
         low = ((1 << n) - 1) * _BOTH_WORDS
         high = ((1 << self.word_bits) - 1) * _BOTH_WORDS ^ low
-        return trails << np.uint64(n) & np.uint64(high) | trails >> np.uint64(self.word_bits - n) & np.uint64(low)
+        return np.asarray(trails << n & high | trails >> self.word_bits - n & low, np.uint64)
 
     def classes(self, trails: Trails) -> Trails:
         """Return the least rotation of each trail, once, the lightest first."""

@@ -23,6 +23,7 @@ MEMORY_LIMIT = 4.0
 
 _STAGES_VERSION = 1  # raise it when a stage's shards or saved value change meaning
 _SCOUTED_CORE = 12
+_INSTANT_PER_STEP = 7  # budgets up to this many S-boxes a step take no time, and need no smaller ones first
 _HELPFUL_STEPS = 4  # the minima for more steps cost more to prove than they save
 
 
@@ -32,10 +33,20 @@ class _Prover:
     def __init__(self, stages: Stages, truncated: bool, steps: int) -> None:
         self.stages, self.truncated, self.steps = stages, truncated, steps
         self.bounds = list(range(steps + 1))
-        self.best = {k: stages.code.word(1, k, (k - 1) // 2) for k in (*self._shorter(), steps)}
+        self.best = {k: stages.code.word(1, k, (k - 1) // 2) for k in range(1, steps + 1)}
+        self.stopped: Stop | None = None
+        self.unfinished = np.empty((0, steps), np.uint64)
 
-    def _shorter(self) -> range:
-        return range(2, min(self.steps, _HELPFUL_STEPS + 1))
+    @contextmanager
+    def until_stopped(self) -> Iterator[None]:
+        """Leave the block at a limit or Ctrl-C, keeping the reason and what the unfinished stage had found."""
+        try:
+            yield
+        except CutShortError as cut:
+            self.stopped, self.unfinished = cut.reason, cut.found
+            self.offer(cut.found)
+        except KeyboardInterrupt:
+            self.stopped = "interrupt"
 
     def best_weight(self, steps: int) -> int:
         return sum(pattern.bit_count() for pattern in self.best[steps])
@@ -43,7 +54,7 @@ class _Prover:
     def offer(self, found: Trails) -> None:
         """Keep the first of these trails if it is the best yet."""
         steps = found.shape[1]
-        if len(found) and steps in self.best and weights(found)[0] < self.best_weight(steps):
+        if len(found) and weights(found)[0] < self.best_weight(steps):
             self.best[steps] = found[0].tolist()
 
     def scout(self, steps: int) -> None:
@@ -55,14 +66,15 @@ class _Prover:
 
     def prepare(self, goal: int) -> None:
         """Bound the shorter trails, as far as their share of the goal."""
-        for steps in self._shorter():
+        for steps in range(2, min(self.steps, _HELPFUL_STEPS + 1)):
             self.scout(steps)
             self.climb(steps, math.ceil(goal * steps / self.steps))
 
     def climb(self, steps: int, goal: int) -> None:
         """Reach the goal by rising budgets, each several times as costly as the last, so that bounds come early."""
         stride = max(1, steps // 2 * (1 if self.truncated else 2))
-        for bound in reversed(range(min(goal, self.best_weight(steps)), 0, -stride)):
+        goal = min(goal, self.best_weight(steps))
+        for bound in reversed(range(goal, min(goal - 1, _INSTANT_PER_STEP * steps), -stride)):
             self.prove(steps, bound)
 
     def prove(self, steps: int, goal: int) -> None:
@@ -122,20 +134,39 @@ def search(
     (14, 14, True)
     """
     linear, prove = flag("linear", linear), None if prove is None else integer("prove", prove, 1)
-    stopped: Stop | None = None
-    with _prover(variant, model, linear, memory_limit, runner, prove=prove) as prover:
+    with _prover(variant, model, linear, memory_limit, runner, prove=prove) as prover, prover.until_stopped():
         steps = variant.steps
-        try:
-            prover.scout(steps)
-            goal = min(prover.best_weight(steps), prove or 64 * steps)
+        prover.scout(steps)
+        goal = min(prover.best_weight(steps), prove or 64 * steps)
+        if goal > prover.bounds[steps]:
             prover.prepare(goal)
             (prover.prove if prove else prover.climb)(steps, goal)
-        except CutShortError as cut:
-            stopped = cut.reason
-            prover.offer(cut.found)
-        except KeyboardInterrupt:
-            stopped = "interrupt"
-    return conclude(variant, model, linear, prover.best[steps], prover.bounds[steps], stopped)
+    return conclude(variant, model, linear, prover.best[variant.steps], prover.bounds[variant.steps], prover.stopped)
+
+
+def minima(
+    variant: Variant = LUFFA,
+    model: Model = "truncated",
+    *,
+    linear: bool = False,
+    memory_limit: float = MEMORY_LIMIT,
+    runner: Runner = THREADS,
+) -> dict[int, TrailSearch]:
+    """Do what `search` does for each number of steps from 2 to `variant.steps`, as one job.
+
+    >>> {steps: result.best for steps, result in minima(Variant(steps=4), "code").items()}
+    {2: 5, 3: 14, 4: 33}
+    """
+    linear = flag("linear", linear)
+    with _prover(variant, model, linear, memory_limit, runner, fewest_steps=2) as prover, prover.until_stopped():
+        for steps in range(2, variant.steps + 1):
+            prover.scout(steps)
+        for steps in range(2, variant.steps + 1):
+            prover.climb(steps, prover.best_weight(steps))
+    return {
+        k: conclude(variant.replace(steps=k), model, linear, prover.best[k], prover.bounds[k], prover.stopped)
+        for k in range(2, variant.steps + 1)
+    }
 
 
 def list_trails(
@@ -149,35 +180,33 @@ def list_trails(
 ) -> TrailList:
     """List every trail of two or more steps with at most `max_weight` active S-boxes, up to rotation.
 
-    The other arguments are those of `search`. A list that was cut short says so.
+    The other arguments are those of `search`. A list that was cut short says so. Checking the trails can take longer
+    than finding them, and has the time limit afresh.
 
     >>> list_trails(Variant(steps=2), "code", max_weight=7).counts
     {5: 2, 6: 2, 7: 2}
     """
     linear, max_weight = flag("linear", linear), integer("max_weight", max_weight, 0)
-    stopped: Stop | None = None
     with _prover(variant, model, linear, memory_limit, runner, max_weight=max_weight) as prover:
         steps = integer("the number of steps to list", variant.steps, 2)
-        budget, found = min(max_weight, 64 * steps), np.empty((0, steps), np.uint64)
-        try:
+        budget, found = min(max_weight, 64 * steps), prover.unfinished
+        with prover.until_stopped():
             prover.prepare(budget + 1)
             name = f"all of {steps} steps up to {budget}"
             found = prover.stages.from_cores(name, prover.truncated, steps, budget, prover.bounds)
-        except CutShortError as cut:
-            stopped = cut.reason
-            if cut.found.shape[1] == steps:
-                found = cut.found[weights(cut.found) <= budget]
-        except KeyboardInterrupt:
-            stopped = "interrupt"
+    if (stopped := prover.stopped) and prover.unfinished.shape[1] == steps:
+        found = prover.unfinished
     trails = tuple(map(tuple, prover.stages.code.classes(found).tolist()))
-    check_all(trails, variant, model, linear)
+    # After Ctrl-C nobody wants to wait long for the checker.
+    passed, cut = check_all(trails, variant, model, linear, 1 if stopped == "interrupt" else runner.time_limit)
+    stopped = stopped or cut
     return TrailList(
         evidence=Evidence.FOUND if stopped else Evidence.PROVED,
         variant=variant,
         model=model,
         linear=linear,
         max_weight=max_weight,
-        trails=trails,
+        trails=trails[:passed],
         complete=not stopped,
         stopped=stopped,
     )

@@ -19,11 +19,17 @@ Ladder: TypeAlias = list[tuple[int, int | None]]
 """Operations on word 0 or 1: a rotation, or for None the XOR of the other word."""
 
 _STEPS = 4
-_MAX_WEIGHT = 35  # beyond which the arrays pass a gigabyte
+_MAX_WEIGHT = 33
+_MAX_COLUMNS = 1 << 25  # some two gigabytes in all
 
 
 def _weight(words: Words) -> Numbers:
     return np.asarray(np.bitwise_count(words).sum(axis=0, dtype=np.intp))
+
+
+def _check_size(columns: float) -> None:
+    if columns > _MAX_COLUMNS:
+        raise ValueError("the ladder bound would need too much memory for this variant; lower max_weight")
 
 
 def _least_weight(ladder: Ladder, words: Words, bits: int) -> Numbers:
@@ -47,6 +53,7 @@ def _images(ladder: Ladder, words: Words, room: Numbers, bits: int) -> tuple[Wor
         keep = _least_weight(ladder[done:], words, bits) <= room[source]
         words, source = words[:, keep], source[keep]
         undecided = words[0] & words[1]
+        _check_size(np.exp2(np.bitwise_count(undecided), dtype=np.float64).sum())
         words[k] = words[0] ^ words[1]
         while (split := np.flatnonzero(undecided)).size:
             active, rest = words[:, split], undecided[split] & (undecided[split] - 1)
@@ -72,10 +79,12 @@ def _light_pairs(forward: Ladder, backward: Ladder, most: int, variant: Variant)
             found.append(np.vstack([lighter[:, source], images][:: 1 if ladder is forward else -1]))
     halves = np.unique(np.hstack(found), axis=1)
     halves = halves[:, _weight(halves) > 0]
-    pairs = [halves]
+    pairs, size = [halves], 0
     light = halves[:, _weight(halves) <= most // 2]
     for other in np.unique(np.hstack([spec.rol(light, n, bits) for n in range(1, bits, 2)]), axis=1).T[:, :, None]:
         pairs.append(halves[:, _weight(halves) + _weight(other) <= most] | other)
+        size += pairs[-1].shape[1]
+        _check_size(size)
     return np.hstack(pairs)
 
 

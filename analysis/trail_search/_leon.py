@@ -18,11 +18,11 @@ _ITERATIONS_PER_SHARD = 25
 
 
 @cache
-def _choices(rows: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _choices(rows: int) -> tuple[NDArray[np.intp], NDArray[np.uint8]]:
     """Return every choice of 1 to _ONES rows as a column, padded with the number `rows`, and its size."""
     chosen = [choice for size in range(1, _ONES + 1) for choice in itertools.combinations(range(rows), size)]
     padded = np.array([choice + (rows,) * (_ONES - len(choice)) for choice in chosen], np.intp).T.copy()
-    return padded, (padded < rows).sum(axis=0)
+    return padded, (padded < rows).sum(axis=0, dtype=np.uint8)
 
 
 def _systematic(rows: list[int], order: list[int]) -> tuple[list[int], list[int]]:
@@ -52,7 +52,7 @@ def _run_shard(code: Code, steps: int, seed: int, iterations: int, shard: int) -
         rows, window = _systematic(generator, order)
         rows.append(0)
         in_window = np.array([sum((row >> i & 1) << k for k, i in enumerate(window)) for row in rows], np.uint8)
-        passed = choices[:, sizes + np.bitwise_count(np.bitwise_xor.reduce(in_window[choices])) <= _ONES]
+        passed = choices[:, sizes + np.bitwise_count(np.bitwise_xor.reduce(in_window.take(choices))) <= _ONES]
         if passed.size:
             matrix = np.frombuffer(b"".join(row.to_bytes(8 * steps, "little") for row in rows), "<u8")
             words = np.bitwise_xor.reduce(matrix.reshape(-1, steps)[passed])

@@ -1,6 +1,8 @@
 """What the searches return."""
 
 import itertools
+import math
+import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,10 +37,23 @@ def checked(patterns: Sequence[int], variant: Variant, model: Model, linear: boo
     return witnesses
 
 
-def check_all(trails: Sequence[Sequence[int]], variant: Variant, model: Model, linear: bool) -> None:
-    """Pass many trails through the checker, each distinct step once."""
-    for pair in track({pair for trail in trails for pair in itertools.pairwise(trail)}, "checking the trails"):
-        checked(pair, variant, model, linear)
+def check_all(
+    trails: Sequence[Sequence[int]], variant: Variant, model: Model, linear: bool, seconds: float | None
+) -> tuple[int, Stop | None]:
+    """Pass trails through the checker, each distinct step once. Return how many passed, and why the rest did not."""
+    deadline, done, seen = time.monotonic() + float(seconds or math.inf), 0, set()
+    try:
+        for trail in track(trails, "checking the trails"):
+            if time.monotonic() > deadline:
+                return done, "time-limit"
+            for pair in itertools.pairwise(trail):
+                if pair not in seen:
+                    checked(pair, variant, model, linear)
+                    seen.add(pair)
+            done += 1
+    except KeyboardInterrupt:
+        return done, "interrupt"
+    return done, None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -54,8 +54,7 @@ static void complete_half(Listing *l, Pattern before, Pattern after) {
     }
 }
 
-/* Whether some rotation that keeps the even part makes the pattern smaller (-1), or else equal (0), or none does (1).
- */
+/* Return -1 if a rotation that keeps the even part makes the pattern smaller, else 0 if one keeps it, else 1. */
 static int compare_rotations(const Code *code, Pattern pattern) {
     int stride = code->parts[FORWARD] == all_positions(code) ? 1 : 2, order = 1;
     for (int n = stride; n < code->word_bits; n += stride) {
