@@ -170,7 +170,7 @@ def _decide(model: DivisionModel, questions: Sequence[Sequence[Term]], time_limi
         answers = [reached.get(term) for term in terms]
         return "no proof" if True in answers else "unknown" if None in answers else "balanced"
 
-    with Solver(model.formula) as solver, progress("Division trails", len(questions)) as advance:
+    with Solver(model.formula) as solver, progress("Division trails") as advance:
         pending = list(questions)
         while pending and time.monotonic() < deadline:
             tried = set(reached)
@@ -181,6 +181,6 @@ def _decide(model: DivisionModel, questions: Sequence[Sequence[Term]], time_limi
                     tried.add(term)
                     if (answer := solver.solve(model.ends_within(term), min(turn, left))) is not None:
                         reached[term] = answer
-                advance(verdict(terms) != "unknown")
+                advance(0)
             pending, turn = [terms for terms in pending if verdict(terms) == "unknown"], 4 * turn
     return [verdict(terms) for terms in questions]
