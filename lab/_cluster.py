@@ -1,11 +1,12 @@
 """Dask behind the interface of `concurrent.futures`."""
 
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
 from luffa.lab.extras import require
+from luffa.lab.progress import notify
 
 _CONNECT_SECONDS = 10
 
@@ -21,4 +22,13 @@ def connect(scheduler: Any) -> Iterator[tuple[Callable[..., Future[Any]], int]]:
             client = scheduler
         else:
             raise TypeError(f"scheduler must be an address or a distributed.Client, not {type(scheduler).__name__}")
-        yield client.get_executor(pure=False).submit, max(1, sum(client.nthreads().values()))
+        if not (threads := sum(client.nthreads().values())):
+            notify("the Dask scheduler has no workers yet: waiting for one")
+        try:
+            yield client.get_executor(pure=False).submit, max(1, threads)
+        except distributed.KilledWorker:
+            raise ConnectionError("Dask gave up on a shard after several workers died running it") from None
+        except Exception as error:
+            if isinstance(error, CancelledError) or client.status != "running":
+                raise ConnectionError("the Dask scheduler went away, or cancelled the job") from None
+            raise

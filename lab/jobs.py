@@ -60,6 +60,8 @@ class Runner:
 
     def __post_init__(self) -> None:
         thread_count(self.threads)
+        if isinstance(self.time_limit, str):
+            raise TypeError("the time limit must be a number of seconds, not a string")
         if self.time_limit is not None and not self.time_limit > 0:
             raise ValueError(f"the time limit must be a positive number of seconds, not {self.time_limit}")
 
@@ -88,6 +90,7 @@ class Job:
         self._deadline = time.monotonic() + float(runner.time_limit or math.inf)
         self._stopped: Literal["time-limit", "interrupt"] | None = None
         self._stages = {} if self._path is None else _checkpoint.load(self._path, identity)
+        self._done_on_disk = {stage: saved["done"] for stage, saved in self._stages.items()}
         self._submit: Callable[..., Future[Any]]
         if runner.scheduler is None:
             self._workers = thread_count(runner.threads)
@@ -116,6 +119,8 @@ class Job:
         be picklable to run on Dask. `merge` returns a new value and leaves its arguments alone; that value must come
         back unchanged from JSON (lists, not tuples).
         """
+        if self.stop[0] and not self._stopped:  # shards would return at once, and pass for finished ones
+            raise RuntimeError(f"{stage} cannot run: an earlier stage of this job failed")
         saved = self._stages.get(stage, {"shards": shards, "done": 0, "value": initial})
         if saved["shards"] != shards:
             raise ValueError(f"{self._path} cuts {stage} into other shards than this job does; name another file")
@@ -133,9 +138,8 @@ class Job:
                     advance(finished)
                     if (now := time.monotonic()) >= self._deadline and done < shards:
                         self._stopped = "time-limit"
-                    if finished and now >= next_save:
-                        self._record(stage, shards, done, value)
-                        next_save = now + _SAVE_SECONDS
+                    if now >= next_save and self._record(stage, shards, done, value):
+                        next_save = time.monotonic() + _SAVE_SECONDS  # a large checkpoint takes long to save
         except KeyboardInterrupt:
             self._stopped = "interrupt"
         finally:
@@ -145,10 +149,14 @@ class Job:
             self._record(stage, shards, done, value)
         return Outcome(value, done, self._stopped if done < shards or self._stopped == "interrupt" else None)
 
-    def _record(self, stage: str, shards: int, done: int, value: Any) -> None:
-        if self._path is not None:
-            self._stages[stage] = {"shards": shards, "done": done, "value": value}
-            self._save()
+    def _record(self, stage: str, shards: int, done: int, value: Any) -> bool:
+        """Save a stage if it has moved on, and return whether it had."""
+        if self._path is None or self._done_on_disk.get(stage) == done:
+            return False
+        self._stages[stage] = {"shards": shards, "done": done, "value": value}
+        self._save()
+        self._done_on_disk[stage] = done
+        return True
 
     def _save(self) -> None:
         if self._path is not None:

@@ -122,7 +122,7 @@ def test_dask_gives_the_threads_value_though_a_worker_is_killed(tmp_path):
 
     cube, variant, checkpoint = Cube.of_order(STATE, 32), Variant(steps=5), tmp_path / "job"
     with distributed.LocalCluster(
-        0, host="127.0.0.1", dashboard_address=None, local_directory=str(tmp_path)
+        n_workers=0, host="127.0.0.1", dashboard_address=None, local_directory=str(tmp_path)
     ) as cluster:
         command = [LUFFA.with_name("dask"), "worker", cluster.scheduler_address, "--host", "127.0.0.1", "--nthreads=1"]
         workers = [subprocess.Popen([*command, "--no-nanny", "--no-dashboard"], cwd=tmp_path) for _ in range(2)]
@@ -141,3 +141,45 @@ def test_dask_gives_the_threads_value_though_a_worker_is_killed(tmp_path):
                 worker.kill()
                 worker.wait()
     assert on_dask == format_block(cube_sum(cube, 0, variant))
+
+
+def test_finished_shards_are_saved_while_a_slow_one_runs(tmp_path):
+    checkpoint = tmp_path / "job"
+
+    def work(shard):
+        if shard == 3:
+            wait_until(lambda: shards_done(checkpoint) == 3)
+        return [shard]
+
+    assert listing(Runner(checkpoint=checkpoint), work, 4).value == [0, 1, 2, 3]
+
+
+def test_no_stage_runs_after_one_has_failed():
+    with Runner().start("failing") as job:
+        with pytest.raises(ZeroDivisionError):
+            job.fold("first", lambda shard: 1 // shard, 3, operator.add, 0)
+        with pytest.raises(RuntimeError, match="earlier stage"):
+            job.fold("second", lambda shard: 0 if job.stop[0] else 1, 3, operator.add, 0)
+
+
+@pytest.mark.slow
+@needs_speed
+def test_a_lost_scheduler_is_named_as_the_cause(tmp_path):
+    import distributed
+
+    checkpoint, local = tmp_path / "job", {"host": "127.0.0.1", "local_directory": str(tmp_path)}
+    with distributed.LocalCluster(
+        n_workers=0, processes=False, protocol="tcp://", dashboard_address=None, threads_per_worker=1, **local
+    ) as cluster:
+        process = start_sum(40, "--checkpoint", checkpoint, "--scheduler", cluster.scheduler_address)
+        try:
+            assert "no workers yet" in process.stderr.readline()
+            cluster.scale(1)
+            wait_until(lambda: shards_done(checkpoint))
+            cluster.sync(cluster.scheduler.close)
+            out, err = process.communicate(timeout=120)
+        finally:
+            process.kill()
+    assert (process.returncode, out) == (2, "")
+    assert err.endswith("luffa: the Dask scheduler went away, or cancelled the job\n")
+    assert "jobs.py" not in err  # Dask logs its own failure to reconnect
