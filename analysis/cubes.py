@@ -13,7 +13,7 @@ from luffa._checks import integer, integers
 from luffa._cubes import Words
 from luffa.lab.jobs import THREADS, Runner
 from luffa.notation import format_block, parse_block
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["MAX_DIMENSION", "Cube", "cube_sum", "cube_sums"]
 
@@ -122,7 +122,7 @@ class _Shards:
     ) -> None:
         if not isinstance(cube, Cube):
             raise TypeError(f"cube must be a Cube, not {type(cube).__name__}")
-        if max(map(max, (cube.base, *cube.directions))) > variant.word_mask:
+        if max(map(max, (cube.base, *cube.directions))) > as_variant(variant).word_mask:
             raise ValueError(f"the cube has bits out of range for {variant.word_bits}-bit words")
         self._bases, self._count, self._variant, self._everything = bases, count, variant, everything
         self.j = integer("j", j, 0, 4)

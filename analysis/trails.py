@@ -76,8 +76,8 @@ def search(
     model: Literal["code", "truncated", "bit"] = "truncated",
     *,
     linear: bool = False,
-    start: Iterable[int] | None = None,
-    end: Iterable[int] | None = None,
+    start: Iterable[int] | str | None = None,
+    end: Iterable[int] | str | None = None,
     j: int = 0,
     prove: int | None = None,
     memory_limit: float = 4.0,
@@ -91,7 +91,7 @@ def search(
         model: "code" gives all active S-boxes of a step the same difference and "truncated" any nonzero ones; both
             count active S-boxes. "bit" takes real characteristics, and weighs them by −log2 of their probability.
         linear: search masks rather than differences.
-        start, end: for "bit", the difference or mask at the input and at the output of Q_j.
+        start, end: for "bit", the difference or mask at the input and at the output of Q_j, as words or in hex.
         prove: stop once the lower bound reaches this.
         memory_limit: gigabytes that the lists of a code or truncated search may take.
 

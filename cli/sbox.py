@@ -70,16 +70,12 @@ def _read(
 ) -> "SBox":
     from luffa.analysis import sbox_reader
     from luffa.analysis.sbox import LUFFA_V1, LUFFA_V2, SBox
-    from luffa.lab.files import MAX_INPUT_BYTES, decode_text, read_text
+    from luffa.lab.files import read_input
 
     if sum(map(bool, (entries, file, v1))) > 1:
         raise ValueError("give only one of SBOX, --file and --v1")
-    if file == Path("-") or entries == ["-"]:
-        if len(data := sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)) > MAX_INPUT_BYTES:
-            raise ValueError(f"standard input is over the limit of {MAX_INPUT_BYTES >> 20} MiB")
-        text = decode_text(data)
-    elif file:
-        text = read_text(file)
+    if file or entries == ["-"]:
+        text = read_input(file or "-")
     elif entries:
         text = " ".join(entries)
         if os.path.isfile(text):  # noqa: PTH113 (Path.is_file raises on a long name)

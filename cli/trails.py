@@ -1,6 +1,5 @@
 """`luffa trails`."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -9,9 +8,9 @@ import typer
 
 from luffa import Variant
 from luffa.cli._options import Json, Out, Plot, Seed, TimeLimit, runner_options, show, variant_options
-from luffa.lab.files import MAX_INPUT_BYTES, decode_text, write_atomically
+from luffa.lab.files import read_input, write_atomically
 from luffa.lab.jobs import Runner
-from luffa.notation import parse_block
+from luffa.lab.progress import notify
 from luffa.variant import LUFFA, MAX_STEPS
 
 if TYPE_CHECKING:
@@ -35,23 +34,16 @@ file_variant_options = variant_options(steps=MAX_STEPS)
 def _read(file: Path, variant: Variant, linear: bool, j: int | None) -> Any:
     from luffa.analysis import trails
 
-    given = variant.replace(steps=LUFFA.steps)
-    if str(file) != "-":
-        trail = trails.read_trail(file, given, linear=linear, j=j)
-    elif len(data := sys.stdin.buffer.read(MAX_INPUT_BYTES + 1)) <= MAX_INPUT_BYTES:
-        trail = trails.parse_trail(decode_text(data), given, linear=linear, j=j)
-    else:
-        raise ValueError("standard input is over the limit of 1 MiB")
+    trail = trails.parse_trail(read_input(file), variant.replace(steps=LUFFA.steps), linear=linear, j=j)
+    if trail.variant.steps < variant.steps < MAX_STEPS:
+        notify(f"note: the trail has only {trail.variant.steps} of the {variant.steps} steps asked for")
     return trail.part(0, min(variant.steps, trail.variant.steps))
 
 
-def _ends(start: str | None, end: str | None, variant: Variant) -> dict[str, Any]:
-    ends = {"start": start, "end": end}
-    return {name: None if text is None else parse_block(text, variant) for name, text in ends.items()}
-
-
 def _draw(trail: "Trail | TruncatedTrail | None", plot: Path | None, edges: bool = False) -> None:
-    if trail is not None and plot is not None:
+    if trail is None and plot is not None:
+        notify(f"note: there is no trail to draw, so {plot} was not written")
+    elif trail is not None and plot is not None:
         from luffa.analysis import trails
         from luffa.lab import plots
 
@@ -101,8 +93,9 @@ def search(
 
     options: dict[str, Any] = {"linear": linear, "runner": replace(runner, time_limit=time_limit)}
     if method == "exact":
-        ends = _ends(start, end, variant)
-        result = trails.search(variant, model, j=j, prove=prove, memory_limit=memory_limit, **ends, **options)
+        result = trails.search(
+            variant, model, start=start, end=end, j=j, prove=prove, memory_limit=memory_limit, **options
+        )
     elif (model, start, end, j, prove) == ("code", None, None, 0, None):
         result = trails.leon(variant, iterations=iterations, seed=seed, **options)
     else:
@@ -232,8 +225,10 @@ def total(
     """Add up the probabilities of all bit-level trails from an input, to an output, or between the two."""
     from luffa.analysis import trails
 
-    options = {**_ends(start, end, variant), "linear": linear, "j": j, "time_limit": time_limit}
-    _finish(trails.total_probability(variant=variant, max_weight=max_weight, **options), as_json, out)
+    result = trails.total_probability(
+        start, end, variant, max_weight=max_weight, linear=linear, j=j, time_limit=time_limit
+    )
+    _finish(result, as_json, out)
 
 
 @group.command()
@@ -250,7 +245,7 @@ def dimacs(
     """Write the search for a bit-level trail as DIMACS CNF."""
     from luffa.analysis import trails
 
-    _emit(trails.search_dimacs(variant, max_weight=max_weight, linear=linear, j=j, **_ends(start, end, variant)), out)
+    _emit(trails.search_dimacs(variant, max_weight=max_weight, start=start, end=end, linear=linear, j=j), out)
 
 
 @group.command()

@@ -3,10 +3,13 @@
 import codecs
 import os
 import secrets
+import shutil
+import sys
+from contextlib import suppress
 from pathlib import Path
-from typing import TypeAlias
+from typing import BinaryIO, TypeAlias
 
-__all__ = ["MAX_INPUT_BYTES", "StrPath", "decode_text", "read_text", "write_atomically"]
+__all__ = ["MAX_INPUT_BYTES", "StrPath", "decode_text", "read_input", "read_text", "write_atomically"]
 
 StrPath: TypeAlias = str | os.PathLike[str]
 MAX_INPUT_BYTES = 1 << 20
@@ -39,17 +42,29 @@ def decode_text(data: bytes) -> str:
 def read_text(path: StrPath, limit: int = MAX_INPUT_BYTES) -> str:
     """Read and decode a text file, refusing one of more than `limit` bytes without reading the rest."""
     with Path(path).open("rb") as file:
-        data = file.read(limit + 1)
-    if len(data) > limit:
-        raise ValueError(f"{path} is over the limit of {limit / 2**20:g} MiB")
+        return _read(file, os.fspath(path), limit)
+
+
+def read_input(path: StrPath) -> str:
+    """Like `read_text`, for a file named on a command line, where - is standard input."""
+    if os.fspath(path) != "-":
+        return read_text(path)
+    if not sys.stdin:
+        raise ValueError("standard input is closed")
+    return _read(sys.stdin.buffer, "standard input", MAX_INPUT_BYTES)
+
+
+def _read(file: BinaryIO, name: str, limit: int) -> str:
+    if len(data := file.read(limit + 1)) > limit:
+        raise ValueError(f"{name} is over the limit of {limit / 2**20:g} MiB")
     try:
         return decode_text(data)
     except ValueError:
-        raise ValueError(f"{path} is not a text file") from None
+        raise ValueError(f"{name} is not a text file") from None
 
 
 def write_atomically(path: StrPath, content: str | bytes) -> None:
-    """Replace a file in one step, so that it holds either its old content or all of the new."""
+    """Replace a file in one step, so that it holds either its old content or all of the new. It keeps its mode."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     if Path(path).is_char_device() or Path(path).is_fifo():  # /dev/stdout and its like must not be replaced
         Path(path).write_bytes(data)
@@ -58,6 +73,8 @@ def write_atomically(path: StrPath, content: str | bytes) -> None:
     temporary = target.with_name(f".{target.name[:64]}.{secrets.token_hex(4)}.tmp")
     try:
         with temporary.open("xb") as file:
+            with suppress(OSError):  # there may be no old file, or a file system without permissions
+                shutil.copymode(target, temporary)
             file.write(data)
             file.flush()
             os.fsync(file.fileno())

@@ -17,7 +17,9 @@ _LATEX = {
     **{"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "*": "{*}", "\n": " "},
     **{"−": "$-$", "–": "--", "×": r"$\times$", "·": r"$\cdot$", "±": r"$\pm$", "≈": r"$\approx$", "≤": r"$\le$"},
     **{"≥": r"$\ge$", "≠": r"$\ne$", "→": r"$\to$", "⊕": r"$\oplus$", "σ": r"$\sigma$", "Δ": r"$\Delta$"},
-    **{"µ": r"$\mu$", "…": r"\dots{}", "§": r"\S{}", "′": "$'$"},
+    **{"µ": r"$\mu$", "…": r"\dots{}", "§": r"\S{}", "′": "$'$", "√": r"$\surd$", "∧": r"$\wedge$"},
+    **{"γ": r"$\gamma$", "δ": r"$\delta$", "τ": r"$\tau$", "Σ": r"$\Sigma$"},
+    **{raised: f"$^{{{level}}}$" for raised, level in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-", strict=True)},
 }
 _NUMERAL = re.compile(r"[-+−]?(\d[\d,]*\.?\d*|\.\d+)(e[-+]?\d+)?%?")
 
@@ -42,7 +44,7 @@ def format_value(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, float):
-        return f"{value:.0f}" if 1e4 <= abs(value) < 1e9 else f"{value:.4g}"
+        return f"{value:.0f}" if 1e3 <= abs(value) < 1e9 else f"{value:.4g}"
     if isinstance(value, bytes):
         return value.hex()
     if isinstance(value, Mapping):

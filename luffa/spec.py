@@ -10,7 +10,7 @@ from operator import and_, xor
 from typing import Any, TypeAlias
 
 from luffa._checks import integer, integers
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 Word: TypeAlias = Any
 Block: TypeAlias = tuple[Word, ...]
@@ -219,7 +219,7 @@ def permute(
     (0, 1, 2, 3, 4, 5, 6, 7)
     """
     j = integer("j", j, 0, 4)
-    observe(f"Q{j} tweak", a := tweak(_eight_words(a), j, variant))
+    observe(f"Q{j} tweak", a := tweak(_eight_words(a, variant), j, variant))
     for r in variant.step_numbers:
         a = step(a, j, r, variant, lookup, observe)
     return a
@@ -227,15 +227,18 @@ def permute(
 
 def permute_inverse(a: Sequence[Word], j: int = 0, variant: Variant = LUFFA, lookup: Lookup = substitute) -> Block:
     """Undo `permute`."""
-    j, a = integer("j", j, 0, 4), _eight_words(a)
+    j, a = integer("j", j, 0, 4), _eight_words(a, variant)
     for r in reversed(variant.step_numbers):
         a = step_inverse(a, j, r, variant, lookup)
     return tweak_inverse(a, j, variant)
 
 
-def _eight_words(a: Sequence[Word]) -> Block:
+def _eight_words(a: Sequence[Word], variant: Variant) -> Block:
     if len(a) != 8:
         raise ValueError(f"a block has 8 words, not {len(a)}")
+    n = as_variant(variant).word_bits
+    if wide := [word for word in a if isinstance(word, int) and word >> n]:
+        raise ValueError(f"{wide[0]:#x} is not a word of {n} bits")
     return tuple(a)
 
 
@@ -330,7 +333,7 @@ def width(bits: int) -> int:
 
 def initial_state(bits: int = 256, variant: Variant = LUFFA, iv: Sequence[Sequence[int]] | None = None) -> State:
     """Return the standard IV for a digest size, or `iv` after checking that it is w blocks."""
-    w = width(bits)
+    w, variant = width(bits), as_variant(variant)
     if iv is None:
         return tuple(tuple(word & variant.word_mask for word in block) for block in IV[:w])
     if len(iv) != w:

@@ -179,8 +179,8 @@ class TrailTotal(Result):
 
 
 def total_probability(
-    start: Iterable[int] | None,
-    end: Iterable[int] | None = None,
+    start: Iterable[int] | str | None,
+    end: Iterable[int] | str | None = None,
     variant: Variant = LUFFA,
     *,
     max_weight: float | None = None,

@@ -18,6 +18,8 @@ from luffa.analysis._trails.model import (
     every_box,
     halves,
     join,
+    require_bit_level,
+    require_trail,
 )
 from luffa.analysis.sat import Formula, Solver
 from luffa.variant import Variant
@@ -59,6 +61,7 @@ def _chance(sbox: tuple[int, ...], a: int, b: int, linear: bool) -> Fraction:
 
 def step_probabilities(trail: Trail) -> list[Fraction]:
     """Return the product of each step's S-box probabilities."""
+    require_bit_level(trail)
     rows = (trail.transitions(row).values() for row in range(trail.variant.steps))
     sbox = trail.variant.sbox
     return [math.prod((_chance(sbox, a, b, trail.linear) for a, b in row), start=Fraction(1)) for row in rows]
@@ -141,6 +144,7 @@ def is_code_word(trail: TruncatedTrail) -> bool:
     >>> is_code_word(TruncatedTrail([1, 0x00004401_00008002]))
     True
     """
+    require_trail(trail)
     return all(
         _image(a, trail.variant, trail.linear) == b for a, b in zip(trail.patterns, trail.patterns[1:], strict=False)
     )
@@ -152,6 +156,7 @@ def first_fault(trail: Trail | TruncatedTrail) -> Fault | None:
     >>> first_fault(TruncatedTrail([1, 1])).step
     1
     """
+    require_trail(trail)
     if isinstance(trail, TruncatedTrail):
         return witnesses(trail)[1]
     variant, kind = trail.variant, "mask" if trail.linear else "difference"

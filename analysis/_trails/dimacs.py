@@ -24,8 +24,8 @@ def search_dimacs(
     variant: Variant = LUFFA,
     *,
     max_weight: int,
-    start: Iterable[int] | None = None,
-    end: Iterable[int] | None = None,
+    start: Iterable[int] | str | None = None,
+    end: Iterable[int] | str | None = None,
     linear: bool = False,
     j: int = 0,
 ) -> str:

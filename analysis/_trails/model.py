@@ -11,8 +11,8 @@ from luffa import spec
 from luffa._checks import flag, integer, integers
 from luffa.lab.results import FORMAT, plain
 from luffa.lab.tables import Table
-from luffa.notation import format_block
-from luffa.variant import LUFFA, MAX_STEPS, Variant
+from luffa.notation import format_block, parse_block
+from luffa.variant import LUFFA, MAX_STEPS, Variant, as_variant
 
 Block: TypeAlias = tuple[int, ...]
 
@@ -34,7 +34,8 @@ def boxes(pattern: int) -> list[int]:
 
 def every_box(variant: Variant) -> list[int]:
     """List the S-boxes of one step."""
-    return boxes(join(variant.word_mask, variant.word_mask))
+    mask = as_variant(variant).word_mask
+    return boxes(join(mask, mask))
 
 
 def box_name(box: int) -> str:
@@ -62,15 +63,16 @@ def activity(block: Sequence[int]) -> int:
     return join(reduce(or_, words[:4]), reduce(or_, words[4:]))
 
 
-def as_block(name: str, block: Iterable[int], variant: Variant) -> Block:
-    """Return eight words of the variant's size as ints."""
-    return integers(name, block, 8, 0, variant.word_mask)
+def as_block(name: str, block: Iterable[int] | str, variant: Variant) -> Block:
+    """Return eight words of the variant's size, or 64 hex digits, as ints."""
+    mask = as_variant(variant).word_mask
+    return parse_block(block, variant) if isinstance(block, str) else integers(name, block, 8, 0, mask)
 
 
 def as_pattern(pattern: int, variant: Variant) -> int:
     """Return a pattern as an int, if it fits the variant's words."""
     pattern = integer("a pattern", pattern, 0, 2**64 - 1)
-    if max(halves(pattern)) > variant.word_mask:
+    if max(halves(pattern)) > as_variant(variant).word_mask:
         raise ValueError(f"the pattern {pattern:016x} does not fit words of {variant.word_bits} bits")
     return pattern
 
@@ -222,3 +224,17 @@ class Trail(_Tabular):
         pairs = zip(self.inputs, self.outputs, strict=True)
         steps = [{"in": format_block(a), "out": format_block(b)} for a, b in pairs]
         return {**self.truncated().to_dict(), "j": self.j, "differences": steps}
+
+
+def require_trail(trail: object) -> None:
+    """Refuse anything but a trail of either kind."""
+    if not isinstance(trail, Trail | TruncatedTrail):
+        raise TypeError(f"this needs a Trail or a TruncatedTrail, not a {type(trail).__name__}; see read_trail")
+
+
+def require_bit_level(trail: object) -> None:
+    """Refuse anything but a bit-level trail."""
+    if not isinstance(trail, Trail):
+        raise TypeError(
+            f"this needs a bit-level trail, not a {type(trail).__name__}; lift gives one from a truncated trail"
+        )

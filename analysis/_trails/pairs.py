@@ -10,7 +10,7 @@ from luffa._checks import integer
 from luffa.analysis._trails import inbound
 from luffa.analysis._trails.checker import first_fault, is_code_word, minus_log2, pair_trail, step_probabilities, weight
 from luffa.analysis._trails.crumbs import right_inputs
-from luffa.analysis._trails.model import Block, Trail, TruncatedTrail, box_words
+from luffa.analysis._trails.model import Block, Trail, TruncatedTrail, box_words, require_bit_level
 from luffa.analysis._trails.sampling import forwards, input_of
 from luffa.analysis.sat import Formula, SatWord, Solver
 from luffa.lab.jobs import Runner
@@ -29,10 +29,7 @@ def deadline_after(time_limit: float | None) -> float:
 
 def require_valid(trail: Trail) -> Trail:
     """Return a trail if it is bit-level and valid, and else say what it is."""
-    if not isinstance(trail, Trail):
-        raise TypeError(
-            f"this needs a bit-level trail, not a {type(trail).__name__}; lift gives one from a truncated trail"
-        )
+    require_bit_level(trail)
     if fault := first_fault(trail):
         raise ValueError(f"the trail is impossible at step {fault.step}: {fault.reason}")
     return trail
@@ -129,8 +126,6 @@ def check(trail: Trail | TruncatedTrail, *, time_limit: float | None = 10, seed:
     >>> verdict.valid, verdict.weight, verdict.satisfiable
     (True, 2, True)
     """
-    if not isinstance(trail, Trail | TruncatedTrail):
-        raise TypeError(f"check takes a Trail or a TruncatedTrail, not {type(trail).__name__}; see read_trail")
     deadline, seed, fault = deadline_after(time_limit), integer("seed", seed, 0), first_fault(trail)
     truncated = trail.truncated() if isinstance(trail, Trail) else trail
     bit_level: dict[str, Any] = {}
@@ -138,6 +133,7 @@ def check(trail: Trail | TruncatedTrail, *, time_limit: float | None = 10, seed:
         bit_level["weight"] = None if fault else weight(trail)
         if not trail.linear:
             first = False if fault else _right_input(trail, deadline, seed)
+            bit_level["seed"] = None if fault else seed
             bit_level["satisfiable"] = None if first is None else bool(first)
             if isinstance(first, tuple):
                 bit_level["right_pair"] = pair = first, partner(first, trail)

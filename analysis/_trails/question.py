@@ -13,7 +13,7 @@ from luffa.analysis._trails.crumbs import crumb_weights
 from luffa.analysis._trails.mixword import propagate
 from luffa.analysis._trails.model import Block, Trail, as_block, box_words, every_box
 from luffa.analysis.sat import FALSE, TRUE, Formula, SatWord, Solver
-from luffa.variant import Variant
+from luffa.variant import Variant, as_variant
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Question:
 
     @classmethod
     def between(
-        cls, start: Iterable[int] | None, end: Iterable[int] | None, variant: Variant, linear: bool, j: int
+        cls, start: Iterable[int] | str | None, end: Iterable[int] | str | None, variant: Variant, linear: bool, j: int
     ) -> "Question":
         """Ask for trails between differences or masks at Q_j's own input and output, outside the tweak and MixWord."""
         linear, j, entering, leaving = flag("linear", linear), integer("j", j, 0, 4), None, None
@@ -39,7 +39,7 @@ class Question:
             leaving = propagate(as_block("the output", end, variant), variant, linear=linear, inverse=True)
         if (0,) * 8 in (entering, leaving):
             raise ValueError(f"a fixed {'mask' if linear else 'difference'} must not be zero")
-        return cls(variant, linear, j, entering, leaving)
+        return cls(as_variant(variant), linear, j, entering, leaving)
 
     def admits(self, trail: Trail) -> bool:
         """Return whether a trail is valid and answers the question."""

@@ -13,7 +13,7 @@ from luffa.lab.files import MAX_INPUT_BYTES, StrPath, read_text
 from luffa.lab.progress import notify
 from luffa.lab.results import FORMAT
 from luffa.notation import parse_block
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 _COMMENT = re.compile(r"(#(?![A-Z])|%|//).*")  # #N/A and #REF! are a spreadsheet's damage, not comments
 # Around pasted JSON: comment lines, Markdown fences, and a comma before a closing bracket.
@@ -140,6 +140,7 @@ def parse_trail(
         raise TypeError(f"parse_trail takes text, not {type(text).__name__}; read_trail takes a file")
     if len(text) > MAX_INPUT_BYTES:
         raise ValueError("the trail is over the limit of 1 MiB")
+    variant, j = as_variant(variant), None if j is None else integer("j", j, 0, 4)
     bare = _NOT_JSON.sub("", text.replace("\ufeff", "").replace("\xa0", " "))
     if not re.match(r"""\s*(\{\s*["'“}]|\[\s*["{\]])""", bare):
         return _from_table(text, variant, linear, j or 0)

@@ -119,3 +119,35 @@ def test_lift_measure_total_follow_and_export(cli, tmp_path):
 )
 def test_bad_input(cli, arguments, cause):
     cli("trails", *arguments).assert_refused(cause)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: trails.search(3, "bit"),
+        lambda: trails.code_word(1, 3),
+        lambda: trails.branch_number(3),
+        lambda: trails.total_probability(BIT, None, 3),
+        lambda: trails.parse_trail("0000000000000001", 3),
+        lambda: trails.weight(trails.code_word(1)),
+        lambda: trails.first_fault([1, 2]),
+        lambda: trails.is_code_word([1, 2]),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named(call):
+    with pytest.raises(TypeError, match=r"must be a Variant|this needs a"):
+        call()
+
+
+def test_a_right_pair_carries_its_seed():
+    assert trails.check(trails.search(Variant(steps=1), "bit", start=BIT).trail, seed=5).seed == 5
+
+
+def test_what_was_asked_for_and_not_done_is_said(cli, tmp_path):
+    assert "only 8 of the 12 steps" in cli("trails", "check", INPUTS / "table-3.txt", "--steps", 12).err
+    cli("trails", "check", INPUTS / "table-3.txt", "-j", 9).assert_refused("j must be from 0 to 4")
+    ends = "--input", BIT, "--output", BIT
+    assert (
+        "no trail to draw"
+        in cli("trails", "search", "--model", "bit", "--steps", 2, *ends, "--plot", tmp_path / "t.png").err
+    )

@@ -86,3 +86,21 @@ def test_long_work_announces_its_estimate_once(monkeypatch, capsys):
 def test_statistics_agree_with_scipy(a, b):
     assert interval(a, 100) == pytest.approx(stats.binomtest(a, 100).proportion_ci(), abs=1e-9)
     assert same_share_p_value(a, 100, b, 60) == pytest.approx(stats.fisher_exact([[a, 100 - a], [b, 60 - b]]).pvalue)
+
+
+def test_a_replaced_file_keeps_its_mode(tmp_path):
+    (path := tmp_path / "private").touch(0o600)
+    files.write_atomically(path, "new")
+    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o600)
+
+
+@pytest.mark.parametrize("command", [("sbox", "-"), ("trails", "check", "-")])
+def test_standard_input_that_is_closed_or_not_text_is_named(cli, monkeypatch, command):
+    for stream, cause in ((None, "closed"), (io.TextIOWrapper(io.BytesIO(bytes(9))), "not a text")):
+        monkeypatch.setattr("sys.stdin", stream)
+        cli(*command).assert_refused(f"standard input is {cause}")
+
+
+def test_symbols_and_large_numbers_print_as_themselves():
+    table = Table("", (), [("τ⁴", 9999.7)])
+    assert r"$\tau$$^{4}$ & 10000" in table.to_latex()

@@ -123,3 +123,10 @@ def test_blocks_read_back(block):
 def test_bad_arguments(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         spec.digest(b"abc", **arguments)
+
+
+@pytest.mark.parametrize("layer", [spec.permute, spec.permute_inverse])
+@pytest.mark.parametrize(("word", "word_bits"), [(-1, 32), (2**32, 32), (16, 4)])
+def test_a_number_that_is_not_a_word_is_refused(layer, word, word_bits):
+    with pytest.raises(ValueError, match=f"not a word of {word_bits} bits"):
+        layer([0] * 7 + [word], 0, Variant(word_bits=word_bits))

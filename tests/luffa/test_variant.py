@@ -34,8 +34,11 @@ def test_is_frozen():
     ("field", "value"),
     [
         *[("steps", value) for value in (0, 65, 4.0, "4", True)],
-        *[("sbox", value) for value in ([0] * 16, range(15), range(1, 17), 7)],
-        *[("rotations", value) for value in ((1, 2, 3), (1, 2, 3, 32), "2,14")],
+        *[
+            ("sbox", value)
+            for value in ([0] * 16, range(15), range(1, 17), 7, set(range(16)), dict.fromkeys(range(16)))
+        ],
+        *[("rotations", value) for value in ((1, 2, 3), (1, 2, 3, 32), "2,14", {2, 14, 10, 1})],
         ("version", 3),
         ("first_step", -1),
         ("tweak", "no"),
