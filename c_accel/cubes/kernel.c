@@ -162,7 +162,7 @@ static void report(const struct pass *pass, unsigned order, uint32_t *sums) {
     for (unsigned variable = order; variable < POINT_BITS; variable++) inside &= ~coordinate(variable);
     memset(sums, 0, job->variant.steps * 8 * sizeof *sums);
     for (unsigned r = 0; r < job->variant.steps; r++) {
-        if (order >= job->orders_summed[r] && r != job->variant.steps - 1) continue;
+        if (order >= job->orders_summed[r] && r + 1 != job->variant.steps) continue;
         for (unsigned i = 0; i < job->word_bits; i++)
             for (int k = 0; k < 8; k++) sums[8 * r + k] |= parity(*word_of(&pass->totals[r][i], k) & inside) << i;
     }
