@@ -141,7 +141,7 @@ class Synthesis(Result):
             ax.set_ylabel(f"long-message throughput ({speed_unit})")
             ax.xaxis.set_major_formatter("{x:,.0f}")
             ax.xaxis.set_minor_formatter(lambda x, _: f"{x:,.0f}" if f"{x:.0e}"[0] in "235" else "")
-            ax.legend()
+            ax.legend(loc="upper left", bbox_to_anchor=(1, 1))  # outside, where no marker passes for a core
         return ax
 
 
