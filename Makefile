@@ -20,7 +20,7 @@ test-all: setup-all
 	$(BIN)/pytest -q $(PYTEST_FLAGS)
 
 lab: $(UV)
-	$(SYNC) --extra notebooks
+	$(SYNC) --extra notebooks --extra hardware
 	$(BIN)/jupyter lab notebooks
 
 notebooks: setup-all
