@@ -18,7 +18,7 @@ group = typer.Typer(help="Generate, simulate and synthesise hardware cores.")
 app = typer.Typer()
 app.add_typer(group, name="hardware")
 
-_NAMES = "iterative, retimed, compact, serial, pipelined or two-stage"
+_NAMES = "iterative, retimed, compact, serial, pipelined, two-stage; keccak, keccak-pipelined, bmw, bmw-pipelined"
 CoreName = Annotated[str, typer.Option("--core", metavar="NAME", help=f"{_NAMES}.")]
 
 
@@ -88,9 +88,7 @@ def synth(
     runner: Runner,
     cores: Annotated[
         list[str] | None,
-        typer.Option(
-            "--core", metavar="NAME", help=f"{_NAMES}; luffa for those six. May be repeated.  [default: retimed]"
-        ),
+        typer.Option("--core", metavar="NAME", help=f"{_NAMES}; luffa (the first six); all. May be repeated."),
     ] = None,
     sizes: Annotated[list[int] | None, typer.Option("-a", "--bits", help="Digest size. May be repeated.")] = None,
     liberty: Annotated[Path | None, typer.Option(help="A cell library, for gate equivalents and delays.")] = None,

@@ -24,7 +24,8 @@ _SCRIPTS = {
     "splitnets; opt_clean -purge; write_verilog -noattr -noexpr netlist.v",
 }
 _FPGA_CELLS = {"xilinx": (r"LUT\d|INV", r"FD\w+"), "ice40": (r"SB_LUT4", r"SB_DFF\w*")}
-_ABC = "strash; dc2; &get -n; &dch; &nf; &put; buffer -p; upsize; dnsize; stime -p\n"
+# Without the usual &dch, which gains a few per cent on Luffa but does not finish on long chains of adders.
+_ABC = "strash; dc2; &get -n; &nf; &put; buffer -p; upsize; dnsize; stime -p\n"
 _PERIOD_NS = 100
 _STA = f"""
 read_liberty cells.lib
