@@ -1,7 +1,9 @@
 """Progress on standard error: a bar in a terminal or a notebook, a line now and then in a log. Quick work is silent."""
 
 import html
+import math
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import ExitStack, contextmanager
@@ -71,6 +73,8 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
     live = in_notebook or sys.stderr.isatty()
     started = time.monotonic()
     due, done, announced = started + _SILENT_SECONDS, 0.0, False
+    if threading.current_thread() is not threading.main_thread():  # a shard: its job already shows progress
+        due = math.inf
     show: _Show | None = None
 
     def advance(amount: float) -> None:
