@@ -73,7 +73,7 @@ __all__ = [
 
 def search(
     variant: Variant = LUFFA,
-    model: Literal["code", "truncated", "bit"] = "truncated",
+    model: Literal["code", "truncated", "bit"] = "code",
     *,
     linear: bool = False,
     start: Iterable[int] | str | None = None,

@@ -1,7 +1,7 @@
 """Argument checks that every layer shares, so that bad input is named the same way everywhere."""
 
 import operator
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Set
 from typing import Any
 
 
@@ -18,7 +18,8 @@ def integer(name: str, value: Any, low: int | None = None, high: int | None = No
 
 def integers(name: str, values: Any, count: int, low: int, high: int) -> tuple[int, ...]:
     """Return exactly `count` integers in low..high as a tuple."""
-    if isinstance(values, str) or not isinstance(values, Iterable):
+    # Braces pasted from C make a set, which forgets the order.
+    if isinstance(values, str | Set | Mapping) or not isinstance(values, Iterable):
         raise TypeError(f"{name} must be a sequence of {count} integers, not {type(values).__name__}")
     numbers = tuple(integer(f"each entry of {name}", value, low, high) for value in values)
     if len(numbers) != count:

@@ -1,6 +1,6 @@
 """The one value that says which Luffa is meant."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
@@ -67,9 +67,6 @@ class Variant:
     ) -> None:
         version = integer("version", version, 1, 2)
         word_bits = integer("word_bits", word_bits, 1, 32)
-        for name, values in (("sbox", sbox), ("rotations", rotations)):
-            if isinstance(values, Set | Mapping):  # braces pasted from C make a set, which forgets the order
-                raise TypeError(f"{name} must be a sequence, such as a list, not a {type(values).__name__}")
         sbox = SBOXES[version] if sbox is None else integers("sbox", sbox, 16, 0, 15)
         if len(set(sbox)) != 16:
             raise ValueError("sbox must be a permutation of 0..15")

@@ -66,6 +66,10 @@ def table_7(settings: Settings) -> Verdict:
     order = FULL_ORDER if settings.full else DEFAULT_ORDER[backend.current()]
     results = {name: _run(name, order, settings) for name in VARIANTS}
     exact = _exact_one_step_share(VARIANTS["v2"].sbox)
+    large = [success_rates(1, 10_000, variant=v.replace(steps=2), seed=settings.seed) for v in VARIANTS.values()]
+    # The disagreement at order 1 counts as explained only if our own experiment fits the exact share.
+    intervals = [rates.interval(1, steps=1, confidence=1 - 1e-6) for rates in large]
+    explained = all(low <= exact <= high for low, high in intervals)
 
     paper = published("table-7")
     cells = len(results) * order * len(STEPS)
@@ -81,22 +85,22 @@ def table_7(settings: Settings) -> Verdict:
     }
     orders_differing = [t for found in differing.values() for t, _ in found]
     unexplained = sum(t > 1 for t in orders_differing)
-    two_steps = [success_rates(1, 10_000, variant=v.replace(steps=2), seed=settings.seed) for v in VARIANTS.values()]
     note = (
         f"Order 1 disagrees with the paper. After one step the share is exactly {exact}, by row 1 of the paper's own "
-        f"DDT, where it prints 1.00. After two steps 10,000 states give {two_steps[0].rate(1):.4f} (weakened: "
-        f"{two_steps[1].rate(1):.4f}), where it prints {paper['v2'][0][1] / 100:.2f} "
+        f"DDT, where it prints 1.00. After two steps 10,000 states give {large[0].rate(1):.4f} (weakened: "
+        f"{large[1].rate(1):.4f}), where it prints {paper['v2'][0][1] / 100:.2f} "
         f"({paper['weakened'][0][1] / 100:.2f}), a gap that 100 states are too few to show. Each cell is compared by "
         f"Fisher's exact test at the level {FAMILY_ERROR}/{cells}."
     )
     summary = f"{cells - len(orders_differing)} of {cells} cells agree"
-    summary += f"; {unexplained} differ above order 1" if unexplained else ", all but order 1"
+    summary += f"; {unexplained} differ above order 1" if unexplained else "; order 1 differs"
+    summary += "" if explained else f"; one step misses the exact {exact}"
     if order < FULL_ORDER:
         summary += f"; orders {order + 1}-{FULL_ORDER} not run"
         note += " For the other orders run `luffa reproduce table-7 --full`."
     not_run = [[None] * len(STEPS)] * (FULL_ORDER - order)
     return Verdict(
-        agreement(not unexplained, Status.DIFFERS),
+        agreement(explained and not unexplained, Status.DIFFERS),
         Evidence.MEASURED,
         {name: [[count / 100 for count in row] for row in paper[name]] for name in VARIANTS},
         {name: [[rates.rate(t, r) for r in STEPS] for t in rates.orders] + not_run for name, rates in results.items()},

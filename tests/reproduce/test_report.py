@@ -38,6 +38,11 @@ def test_a_wrong_experiment_fails(cli, monkeypatch, small_table_7):
     assert "differ above order 1" in done.out
 
 
+def test_order_one_must_fit_its_exact_share(monkeypatch, small_table_7):
+    monkeypatch.setattr(higher_order, "_exact_one_step_share", lambda sbox: 11 / 16)
+    assert run(["table-7"]).failed
+
+
 def test_a_missing_extra_is_not_a_failure(monkeypatch):
     claim_ids()
     needy = claim.Claim("table-7", claim.Topic.DEGREE, "", lambda settings: require("absent_module", "sage"))
