@@ -3,7 +3,9 @@
 python=$PWD/.venv/bin/python
 shopt -s nullglob
 known_answers=("${KAT_FOLDER:-../shared/kat}"/luffa*.txt)
-mapfile -t native_tests < <(grep -rlE --include='test_*.py' 'every_backend|backend\.(available|use)|_native' tests)
+# The tests that go through the back ends or call a module, less those whose subject is in Python.
+mapfile -t native_tests < <(grep -rlE --include='test_*.py' 'every_backend|backend\.(available|use)|_native' tests |
+    grep -vE 'test_(benchmark|kat|main|variant)\.py')
 
 # build NAME [CMAKE OPTION...]: every module, with warnings as errors, in a package of its own.
 build() {

@@ -12,8 +12,9 @@ enum { V2_ONLY = true };
 INLINE vec from_words(const uint32_t words[SLOTS]) {
     vec x = {0};
     UNROLLED for (int s = 0; s < SLOTS; s++) {
-        /* The first two cases let masks be worked out at compile time. */
-        x |= (!words[s] ? (vec){0} : !~words[s] ? ~(vec){0} : spread(words[s])) & FIRST_SLOT << s;
+        /* Masks are worked out at compile time. Anything else may be secret, and must not be branched on. */
+        bool is_mask = __builtin_constant_p(words[s]) && (!words[s] || !~words[s]);
+        x |= (is_mask ? words[s] ? ~(vec){0} : (vec){0} : spread(words[s])) & FIRST_SLOT << s;
     }
     return x;
 }
