@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 
 from luffa.spec import Word, rol
 
+__all__: list[str] = []  # to be read; `rivals.new(name, implementation="reference")` runs it
+
 Words = Sequence[Word]
 Adder = Callable[[Words, Words], Word]
 """Adds some words and subtracts others, modulo 2³². Hardware brings its own, so the slowest terms are listed last."""

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from luffa.spec import rol
 
+__all__: list[str] = []  # to be read; `rivals.new(name, implementation="reference")` runs it
+
 
 class Shape(NamedTuple):
     """What differs between the digest sizes: s, k, t and p of the specification."""

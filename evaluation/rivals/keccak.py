@@ -9,6 +9,8 @@ from operator import xor
 
 from luffa.spec import Word, rol
 
+__all__: list[str] = []  # to be read; `rivals.new(name, implementation="reference")` runs it
+
 ROUNDS = 24
 RATE = 136
 """Bytes in a block."""
