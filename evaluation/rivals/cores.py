@@ -4,7 +4,10 @@
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
+from types import SimpleNamespace
+from typing import cast
 
 from luffa._checks import integer
 from luffa.evaluation import rivals
@@ -18,7 +21,7 @@ from luffa.variant import LUFFA, Variant
 # Only after the hardware package, which explains a missing extra.
 from amaranth import Array, Cat, Const, Module, Mux, Signal, Value
 
-__all__ = ["rival_design"]
+__all__ = ["free_running", "rival_design"]
 
 
 def _reverse_bytes(value: Value) -> Value:
@@ -144,3 +147,15 @@ def rival_design(name: str, bits: int = 256, variant: Variant = LUFFA) -> Design
         round_cycles=round_cycles,
         lanes=lanes,
     )
+
+
+def free_running(design: Design) -> Design:
+    """Tie `in_valid` and `out_ready` high, for a source and a sink that never wait.
+
+    Synthesis then drops the stall logic, whose fan-out to every register can outweigh a short pipeline stage.
+    """
+
+    def circuit(m: Module, core: Core) -> None:
+        design.circuit(m, cast(Core, SimpleNamespace(**vars(core) | {"in_valid": Const(1), "out_ready": Const(1)})))
+
+    return replace(design, circuit=circuit)

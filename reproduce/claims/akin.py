@@ -109,8 +109,9 @@ def _with_cycles(verdict: Verdict, asic: Mapping[str, _Row]) -> Verdict:
 
 
 def _with_rankings(verdict: Verdict, settings: Settings) -> Verdict:
-    """Synthesise our six cores, and compare their order with the paper's."""
+    """Synthesise our six cores, and compare their order with that of the paper, which describes no stall logic."""
     from luffa.evaluation import hardware
+    from luffa.evaluation.rivals.cores import free_running
 
     if (liberty := hardware.installed_liberty()) is None:
         raise FileNotFoundError(NO_LIBRARY)
@@ -119,7 +120,7 @@ def _with_rankings(verdict: Verdict, settings: Settings) -> Verdict:
         for cores in CORES.values()
         for name, core in cores.items()
     ]
-    result = hardware.synthesise(designs, liberty, ["asic"], settings.runner)
+    result = hardware.synthesise(map(free_running, designs), liberty, ["asic"], settings.runner)
     if result.timer is None:
         raise FileNotFoundError("The ranking needs delays: install Debian's opensta.")
     ours = _rankings({core.core: (core.long_message_mbps or 0, core.gate_equivalents or 0) for core in result.cores})
@@ -131,7 +132,8 @@ def _with_rankings(verdict: Verdict, settings: Settings) -> Verdict:
         evidence=Evidence.MEASURED,
         computed=verdict.computed | {"rankings": ours, "cores": result.cores},
         summary=f"{verdict.summary}; {len(rows) - len(changed)} of {len(rows)} rankings hold",
-        note=f"{verdict.note} Under our flow and library the order changes for {'; '.join(changed) or 'nothing'}.",
+        note=f"{verdict.note} Under our flow and library, with the cores' handshakes tied off, the order changes for "
+        f"{'; '.join(changed) or 'nothing'}.",
         details=[Table("Rankings in ASIC", ("by", "published", "our flow", "holds"), rows), result, *verdict.details],
         plots=[result.plot],
     )

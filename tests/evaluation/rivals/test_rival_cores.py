@@ -1,3 +1,4 @@
+import contextlib
 import random
 
 import pytest
@@ -45,3 +46,13 @@ def test_luffas_options_are_refused():
         hardware.design("bmw", 512)
     with pytest.raises(ValueError, match=r"cannot serve the variant .*4 steps"):
         hardware.design("keccak", variant=Variant(steps=4))
+
+
+@pytest.mark.parametrize("core", ["keccak", "two-stage"])
+def test_a_free_running_core_hashes_but_cannot_wait(core):
+    from luffa.evaluation.rivals.cores import free_running
+
+    design, messages = free_running(hardware.design(core)), [b"a" * 140, b"b" * 140]
+    assert hardware.simulate(design, messages).matches
+    with contextlib.suppress(hardware.simulation.ProtocolError):
+        assert not hardware.simulate(design, messages, stall=0.9).matches
