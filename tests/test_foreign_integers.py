@@ -25,7 +25,6 @@ KNOWN_FAULTS = {
     "luffa.analysis.injection.Field",
     "luffa.analysis.injection.branch_number",
     "luffa.analysis.injection.inverse",
-    "luffa.evaluation.rivals.keccak.keccak_round",
 }
 
 
