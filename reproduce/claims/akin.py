@@ -161,7 +161,7 @@ def akin(settings: Settings) -> Verdict:
     rankings = _rankings({core: (float(row.gbps), float(row.area)) for core, row in asic.items()})
     stated: dict[str, Any] = {cell.name: float(cell.printed) for cell in checked + cited}
     verdict = Verdict(
-        agreement(all(cell.agrees for cell in checked), Status.DIFFERS),
+        agreement(all(cell.agrees for cell in checked), Status.DIFFERS if decimal < len(own) else Status.REPRODUCED),
         Evidence.PROVED,
         stated | {"rankings": rankings},
         {cell.name: cell.computed for cell in checked + cited},

@@ -43,13 +43,13 @@ def fugue(settings: Settings) -> Verdict:
     target, means = geometric_mean(stated.values()), {form: geometric_mean(ratios[form].values()) for form in forms}
     header = ("hash", "table-based C, MB/s", *(FORMS[form] for form in forms), "published, byte shuffles")
     return Verdict(
-        Status.REPRODUCED if max(means.values()) >= target else Status.DIFFERS,
+        Status.REPRODUCED if means["shuffle"] >= target else Status.DIFFERS,
         Evidence.MEASURED,
         stated,
         ratios,
         ", ".join(f"{FORMS[form]} {mean:.2f}×" for form, mean in means.items()) + f"; published {target:.2f}×",
-        "The status follows the faster form, by the geometric mean over the three sizes. The slides measured byte "
-        "shuffles in assembly against someone else's C on a Core 2, and left AES-NI as future work; the processor "
-        "and the table-based C both differ here.",
+        "The status follows the byte shuffles, by the geometric mean over the three sizes. The slides measured them in "
+        "assembly against someone else's C on a Core 2, and left AES-NI as future work; the processor and the "
+        "table-based C both differ here.",
         [Table("Speed as a multiple of table-based C", header, rows)],
     )

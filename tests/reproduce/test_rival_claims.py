@@ -12,12 +12,12 @@ needs_aesni = pytest.mark.skipif("aesni" not in rivals.implementations("fugue256
 
 
 @needs_aesni
-@pytest.mark.parametrize(("aesni", "status"), [(2, Status.REPRODUCED), (4, Status.DIFFERS)])
-def test_fugue_takes_its_status_from_the_faster_form_and_no_timing_fails(monkeypatch, aesni, status):
-    monkeypatch.setattr(fugue, "race", lambda runs, seconds: {"portable": 4, "shuffle": 8, "aesni": aesni})
+@pytest.mark.parametrize(("shuffle", "status"), [(2, Status.REPRODUCED), (4, Status.DIFFERS)])
+def test_fugue_takes_its_status_from_the_shuffles_and_no_timing_fails(monkeypatch, shuffle, status):
+    monkeypatch.setattr(fugue, "race", lambda runs, seconds: {"portable": 4, "shuffle": shuffle, "aesni": 1})
     verdict = fugue.fugue(Settings())
     assert verdict.status == status
-    assert (verdict.computed["shuffle"]["fugue384"], verdict.computed["aesni"]["fugue512"]) == (0.5, 4 / aesni)
+    assert (verdict.computed["shuffle"]["fugue384"], verdict.computed["aesni"]["fugue512"]) == (4 / shuffle, 4)
     assert verdict.published["fugue256"] == pytest.approx(1.742, abs=1e-3)
 
 
