@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from luffa.analysis import _masks
 from luffa.analysis._target_sums import sums
 from luffa.analysis.targets import Target
 from luffa.lab import plots
-from luffa.lab.progress import track
+from luffa.lab.jobs import THREADS, Runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
@@ -39,7 +40,8 @@ class AvalancheStep:
         seen: the share in which flipping the input bit was seen to flip the output bit.
         mean_flips: how many output bits one flipped input bit changes on average.
         worst_bias: the greatest distance of any pair's flip rate from 1/2.
-        p_value: a bound on the probability that a random function has so great a `worst_bias`.
+        p_value: a bound on the probability that a random function has so great a `worst_bias`. None if a toy has
+            too few states for the samples to be different, as the bound assumes.
     """
 
     steps: int
@@ -47,7 +49,7 @@ class AvalancheStep:
     seen: float
     mean_flips: float
     worst_bias: float
-    p_value: float
+    p_value: float | None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,12 +84,13 @@ class Avalanche(Result):
         header = ("steps", "pairs joined", "pairs seen", "mean flips", "worst bias", "p-value")
         title = f"Avalanche of {'the inverse of ' * self.inverse}Q{self.j} over {self.samples} states"
         beyond = f"over {len(self.rows)}"
-        facts = {
+        facts: dict[str, object] = {
             "steps until every pair is joined": self.complete_in_structure or beyond,
             "steps until every pair is seen": self.complete or beyond,
-            f"steps until the p-value passes {_SIGNIFICANCE:g}": self.looks_random or beyond,
-            "worst bias of a random function": self.control_worst_bias,
         }
+        if self.rows[0].p_value is not None:
+            facts[f"steps until the p-value passes {_SIGNIFICANCE:g}"] = self.looks_random or beyond
+            facts["worst bias of a random function"] = self.control_worst_bias
         return [Table(title, header, [tuple(vars(row).values()) for row in self.rows]), Table.facts("Diffusion", facts)]
 
     def plot(self, ax: "Axes | None" = None, *, steps: int | None = None) -> "Axes":
@@ -137,7 +140,13 @@ def dependency_graph(variant: Variant = LUFFA, j: int = 0, *, inverse: bool = Fa
 
 
 def avalanche(
-    variant: Variant = LUFFA, j: int = 0, *, inverse: bool = False, samples: int = 1024, seed: int = 0
+    variant: Variant = LUFFA,
+    j: int = 0,
+    *,
+    inverse: bool = False,
+    samples: int = 1024,
+    seed: int = 0,
+    runner: Runner = THREADS,
 ) -> Avalanche:
     """Flip each input bit of Q_j, or of its inverse, in random states, and count the flips after each step.
 
@@ -148,25 +157,31 @@ def avalanche(
 
     structure, n = dependency_matrices(variant, j, inverse=inverse), variant.word_bits
     samples, seed = integer("samples", samples, 1, MAX_SAMPLES), integer("seed", seed, 0)
-    flips, units = np.zeros(structure.shape, np.int64), _masks.unit_vectors(8, n)
-    for first in track(range(0, samples, _BATCH), "Flipping bits"):
-        states = random_blocks(seed, min(_BATCH, samples - first), n, first)[:, None]
-        inputs = np.concatenate([states, states ^ units], axis=1)
-        for counts, target in zip(flips, _prefixes(variant, j, inverse), strict=True):
-            outputs = sums(target, inputs.reshape(-1, 8), units[:0]).reshape(inputs.shape)
-            counts += _masks.unpack(outputs[:, 1:] ^ outputs[:, :1], n).sum(axis=0, dtype=np.uint8)
+    j, inverse = int(j), bool(inverse)
+
+    def merge(total: Any, part: NDArray[np.uint8]) -> Any:
+        return (np.array(total, np.int64) + part).tolist()
+
+    with runner.start("avalanche", variant=variant, j=j, inverse=inverse, samples=samples, seed=seed) as job:
+        work = partial(_count_flips, tuple(_prefixes(variant, j, inverse)), samples, seed)
+        flips = np.array(job.fold("Flipping bits", work, -(-samples // _BATCH), merge, 0), np.int64)
 
     def rarest(counts: Any) -> int:
         return int(np.minimum(counts, samples - counts).min())
+
+    def p_value(counts: Any) -> float | None:
+        if samples > 1 << 4 * n - 1:  # past the birthday bound, pairs repeat
+            return None
+        return min(1.0, float(2 * counts.size * bdtr(rarest(counts), samples, 0.5)))
 
     rows = tuple(
         AvalancheStep(
             steps=index + 1,
             possible=float(structure[index].mean()),
             seen=float((counts > 0).mean()),
-            mean_flips=float(counts.sum() / samples / len(units)),
+            mean_flips=float(counts.sum() / samples / len(counts)),
             worst_bias=0.5 - rarest(counts) / samples,
-            p_value=min(1.0, float(2 * counts.size * bdtr(rarest(counts), samples, 0.5))),
+            p_value=p_value(counts),
         )
         for index, counts in enumerate(flips)
     )
@@ -175,16 +190,25 @@ def avalanche(
         evidence=Evidence.MEASURED,
         variant=variant,
         seed=seed,
-        j=int(j),
-        inverse=bool(inverse),
+        j=j,
+        inverse=inverse,
         samples=samples,
         rows=rows,
         complete_in_structure=next((row.steps for row in rows if row.possible == 1), None),
         complete=next((row.steps for row in rows if row.seen == 1), None),
-        looks_random=next((row.steps for row in rows if row.p_value > _SIGNIFICANCE), None),
+        looks_random=next((row.steps for row in rows if (row.p_value or 0) > _SIGNIFICANCE), None),
         control_worst_bias=0.5 - rarest(np.random.default_rng(seed).binomial(samples, 0.5, flips[0].shape)) / samples,
         flips=flips,
     )
+
+
+def _count_flips(targets: tuple[Target, ...], samples: int, seed: int, batch: int) -> NDArray[np.uint8]:
+    """Return one batch's flips, as [target][input bit][output bit]."""
+    n, first = targets[0].variant.word_bits, batch * _BATCH
+    states, units = random_blocks(seed, min(_BATCH, samples - first), n, first)[:, None], _masks.unit_vectors(8, n)
+    inputs = np.concatenate([states, states ^ units], axis=1)
+    outputs = (sums(target, inputs.reshape(-1, 8), units[:0]).reshape(inputs.shape) for target in targets)
+    return np.array([_masks.unpack(out[:, 1:] ^ out[:, :1], n).sum(axis=0, dtype=np.uint8) for out in outputs])
 
 
 def _prefixes(variant: Variant, j: int, inverse: bool) -> Iterator[Target]:

@@ -46,7 +46,8 @@ __all__ = [
 ]
 
 _SAMPLES_PER_ORDER = 64
-_HEADER = ("steps", "estimate", "recurrence", "Boura et al.", "upper bound", "lower bound", "exact")
+_HEADER = ("steps", "estimate", "recurrence", "BCD rule", "upper bound", "lower bound", "exact")
+_RULE = "BCD rule: computed here by the rule of Boura, Canteaut and De Cannière."
 
 
 @dataclass(frozen=True)
@@ -99,7 +100,7 @@ class Degrees(Result):
             f"The estimate leaves out the shuffle. Lower bounds are nonzero cube sums of order up to {self.max_order}."
         )
         return [
-            Table(f"Degree of {self._name}", _HEADER, rows(self.permutation)),
+            Table(f"Degree of {self._name}", _HEADER, rows(self.permutation), _RULE),
             Table("Degree of the best distinguisher", _HEADER, rows(self.distinguisher), note),
         ]
 

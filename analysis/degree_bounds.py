@@ -43,7 +43,7 @@ def recurrence_bound(variant: Variant = LUFFA, *, inverse: bool = False, output:
 
 
 def bcd_bound(variant: Variant = LUFFA, *, inverse: bool = False, output: Output = "all") -> int:
-    """Return Boura, Canteaut and De Cannière's bound, taking `recurrence_bound` at each step where that is lower.
+    """Bound the degree by Boura, Canteaut and De Cannière's rule, or by `recurrence_bound` where that is lower.
 
     A layer of S-boxes put before a function of degree d in n bits leaves a degree of at most n − (n − d)/γ, where γ is
     the greatest (4 − i)/(4 − δ_i), and δ_i the highest degree of a product of i output bits of the S-box.

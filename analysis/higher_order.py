@@ -1,4 +1,13 @@
-"""Higher-order differentials: cube sums, and the experiment of the Supporting Document's Table 7."""
+"""Higher-order differentials: cube sums, and the experiment of the Supporting Document's Table 7.
+
+This is also the way in to the rest of the subject: degree bounds, the division property, distinguishers on any
+`Target`, avalanche and biases.
+
+>>> two_steps = Variant(steps=2)
+>>> cube = Cube.of_order([0] * 8, upper_bound(two_steps) + 1)
+>>> len(distinguish(Target("permutation", two_steps), cube).balanced_bits)
+256
+"""
 
 from dataclasses import dataclass
 from functools import partial
@@ -8,7 +17,14 @@ import numpy as np
 
 from luffa._checks import integer
 from luffa._cubes import Words
+from luffa.analysis.avalanche import avalanche, dependency_graph
+from luffa.analysis.bias import differential, differential_linear
 from luffa.analysis.cubes import Cube, _Shards, cube_sum, cube_sums
+from luffa.analysis.degree import Degrees, degrees, distinguisher_bound, lower_bound, upper_bound
+from luffa.analysis.distinguish import Distinguisher, distinguish, target_sum
+from luffa.analysis.distinguish_search import smallest_cube, zero_sum
+from luffa.analysis.division import division_survey, prove_balanced
+from luffa.analysis.targets import Target
 from luffa.lab import plots
 from luffa.lab.jobs import THREADS, Runner
 from luffa.lab.results import Evidence, Result
@@ -20,7 +36,32 @@ from luffa.variant import LUFFA, Variant
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-__all__ = ["Cube", "Difference", "SuccessRates", "cube_sum", "cube_sums", "difference", "success_rates"]
+__all__ = [
+    "Cube",
+    "Degrees",
+    "Difference",
+    "Distinguisher",
+    "SuccessRates",
+    "Target",
+    "avalanche",
+    "cube_sum",
+    "cube_sums",
+    "degrees",
+    "dependency_graph",
+    "difference",
+    "differential",
+    "differential_linear",
+    "distinguish",
+    "distinguisher_bound",
+    "division_survey",
+    "lower_bound",
+    "prove_balanced",
+    "smallest_cube",
+    "success_rates",
+    "target_sum",
+    "upper_bound",
+    "zero_sum",
+]
 
 
 @dataclass(frozen=True, kw_only=True)

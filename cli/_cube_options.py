@@ -21,7 +21,7 @@ Inverse = Annotated[bool, typer.Option("--inverse", help="The inverse of Q_j.")]
 Order = Annotated[
     int | None,
     typer.Option(
-        help="The cube of this many low bits of --word, then of word + 4; by default, the degree + 1, up to 24."
+        help="The cube of this many low bits of --word, then of word + 4; by default, Q_j's degree + 1, up to 24."
     ),
 ]
 Word = Annotated[int | None, typer.Option(help="The word in which --order starts; 0 by default.")]

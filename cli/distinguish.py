@@ -1,6 +1,7 @@
 """`luffa distinguish`."""
 
 import re
+from functools import partial
 from typing import Annotated, Any, Literal
 
 import typer
@@ -60,7 +61,8 @@ def cube(
     from luffa.analysis.distinguish import Target, distinguish
 
     target = Target(kind, variant, j=j, bits=bits)
-    chosen = read_cube(variant, order, word, cube_bits, directions, lambda: distinguisher_bound(variant))
+    degree = partial(distinguisher_bound, variant, inverse=kind == "inverse")
+    chosen = read_cube(variant, order, word, cube_bits, directions, degree)
     show(distinguish(target, chosen, scope=scope, confirmations=confirmations, seed=seed, runner=runner), as_json, out)
 
 
@@ -123,8 +125,10 @@ def zero_sum(
 
 @group.command()
 @variant_options(steps=5)
+@runner_options()
 def avalanche(
     variant: Variant,
+    runner: Runner,
     samples: Annotated[int, typer.Option(help="Random states in which to flip each bit.")] = 1024,
     j: J = 0,
     inverse: Inverse = False,
@@ -136,7 +140,7 @@ def avalanche(
     """Measure diffusion after each step."""
     from luffa.analysis import avalanche as diffusion
 
-    result = diffusion.avalanche(variant, j, inverse=inverse, samples=samples, seed=seed)
+    result = diffusion.avalanche(variant, j, inverse=inverse, samples=samples, seed=seed, runner=runner)
     show(result, as_json, out)
     if plot is not None:
         plots.save(result.plot(), plot)

@@ -77,8 +77,9 @@ def degree_v1(settings: Settings) -> Verdict:
     agrees = theirs == stated and all(run.is_balanced([0, 32]) and not run.control for run in runs)
     orders = {run.target.variant.steps: run.cube.dimension for run in runs if run.distinguishes}
     note = (
-        "A one-block v1 digest is a sum of Q_j on affine images of the message, so it has Q_j's bound. Weighing the "
-        f"sums of words lowers that to {ours}. The hash was distinguished at "
+        "The published figure is quoted at second hand. A one-block v1 digest of up to 256 bits is a sum of Q_j on "
+        f"affine images of the message, so it has Q_j's bound. Weighing the sums of words lowers that to {ours}. "
+        "The hash was distinguished at "
         + ", ".join(f"{steps} steps by cubes of 2^{order} messages" for steps, order in orders.items())
         + f". `{FIVE_STEP_HASH}` runs 5 steps."
     )
@@ -87,7 +88,7 @@ def degree_v1(settings: Settings) -> Verdict:
         Evidence.PROVED,
         stated,
         {"bcd_bound": theirs, "upper_bound": ours, "hash_distinguisher_orders": orders},
-        f"their bound gives {theirs}; proved at most {ours}",
+        f"their rule gives {theirs}; proved at most {ours}",
         note,
         runs,
     )

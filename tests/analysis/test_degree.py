@@ -55,6 +55,11 @@ def test_no_bound_is_below_the_true_degree_of_a_toy(variant):
                 assert bound(variant, inverse=inverse, output=output) >= degree
 
 
+def test_only_the_weights_reach_the_true_degree_of_this_toy():
+    variant = Variant(version=1, steps=4, word_bits=2, rotations=(1, 1, 1, 0))
+    assert true_degrees(variant, False)["all"] == weight_bound(variant) < bcd_bound(variant)
+
+
 def test_lower_bounds_of_a_toy_are_sound_and_close():
     variant = Variant(steps=3, word_bits=2, rotations=(1, 0, 1, 1))
     for found in degrees(variant, j=1).permutation:

@@ -44,6 +44,19 @@ def test_diffusion_is_complete_after_four_steps():
     assert avalanche(Variant(steps=1), samples=4).complete is None
 
 
+def test_avalanche_is_the_same_on_any_threads_and_from_a_checkpoint(tmp_path):
+    variant, runner = Variant(steps=2, word_bits=5), Runner(3, tmp_path / "job")
+    expected = avalanche(variant, samples=600, runner=Runner(1)).flips
+    for _ in range(2):
+        assert (avalanche(variant, samples=600, runner=runner).flips == expected).all()
+
+
+def test_a_toy_with_fewer_states_than_samples_gets_no_p_value():
+    found = avalanche(Variant(steps=12, word_bits=1))
+    assert {row.p_value for row in found.rows} == {None}
+    assert "random function" not in str(found)
+
+
 def test_the_graph_has_the_paths_that_the_matrices_say():
     variant = Variant(steps=2)
     reached = {bit for steps, bit in networkx.descendants(dependency_graph(variant, 1), (0, 130)) if steps == 2}
