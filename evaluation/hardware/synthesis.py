@@ -136,7 +136,7 @@ class Synthesis(Result):
                 if several_hashes and len(own) > 1:
                     for core, point in zip(own, points, strict=True):
                         size = core.algorithm.rpartition("-")[2]
-                        ax.annotate(size, point, xytext=(2, -11), textcoords="offset points", fontsize=7)
+                        ax.annotate(size, point, xytext=(4, 3), textcoords="offset points", fontsize=7)
             ax.set(xscale="log", yscale="log", xlabel=f"area ({areas[area]})")
             ax.set_ylabel(f"long-message throughput ({speed_unit})")
             ax.xaxis.set_major_formatter("{x:,.0f}")
