@@ -19,14 +19,6 @@ from luffa.lab.results import Result
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 LAYERS = ("luffa.analysis", "luffa.evaluation", "luffa.reproduce", "luffa.lab")
 
-# Faults still to mend, which show as an expected failure. Any other fails the test.
-KNOWN_FAULTS = {
-    "luffa.analysis.attacks._mode.RandomPermutations",
-    "luffa.analysis.injection.Field",
-    "luffa.analysis.injection.branch_number",
-    "luffa.analysis.injection.inverse",
-}
-
 
 class RouteCalls(ast.NodeTransformer):
     def visit_Call(self, node):
@@ -102,7 +94,5 @@ def test_every_example_prints_the_same(kind, modules, tmp_path, monkeypatch):
                 report = []
                 if runner.run(test, out=report.append).failed:
                     faults[test.name] = "".join(report)
-    assert faults.keys() <= KNOWN_FAULTS, "".join(faults.values())
+    assert not faults, "".join(faults.values())
     assert {luffa.Variant, luffa.permute, sage.polynomials} <= set(calls)
-    if faults:
-        pytest.xfail(", ".join(faults))
