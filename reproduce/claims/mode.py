@@ -23,17 +23,27 @@ _LOWER_ORDER_TERMS = 0.05  # what they may add to a slope at these sizes
 
 def _measure(attack: str, w: int, settings: Settings) -> attacks.Scaling:
     runner = replace(settings.runner, checkpoint=None)  # each of these is a job of its own, and takes seconds
-    sizes, trials = (None, 16) if settings.full else (_QUICK_SIZES[attack], 8)
+    sizes, trials = (None, 16) if settings.full else (_QUICK_SIZES[attack], 12)
     return attacks.scaling(attack, w, sizes, trials, settings.seed, runner)
 
 
+def _margin(result: attacks.Scaling, cost: str) -> float:
+    """How far a measured exponent may lie from the published one."""
+    return _LOWER_ORDER_TERMS + 3 * result.fits[cost].error
+
+
+def _margin_note(results: list[attacks.Scaling]) -> str:
+    widest = max(_margin(result, cost) for result in results for cost in ("queries", "work"))
+    return f"An exponent agrees within {_LOWER_ORDER_TERMS} and three standard errors: here {widest:.2f} at most."
+
+
 def _shows(result: attacks.Scaling, cost: str, exponent: str) -> bool:
-    """Whether a measured exponent is the published one, within four standard errors."""
-    expected, fit = float(Fraction(exponent)), result.fits[cost]
+    """Whether a measured exponent is the published one, within the margin."""
+    expected = float(Fraction(exponent))
     if result.attack == "multicollision":  # the table leaves out §4.4.2's polynomial factor
         low, high = min(result.runs)[0], max(result.runs)[0]
         expected += (result.w - 2) * math.log2(high / low) / (high - low)
-    return abs(fit.exponent - expected) <= _LOWER_ORDER_TERMS + 4 * fit.error
+    return abs(result.fits[cost].exponent - expected) <= _margin(result, cost)
 
 
 @claim("injection", Topic.MODE, "The message injection's branch numbers and non-diffusion")
@@ -74,7 +84,8 @@ def table_8(settings: Settings) -> Verdict:
         stated,
         computed,
         f"{sum(agrees)} of {len(agrees)} exponents agree, on blocks of up to {largest} bits",
-        f"{note} {saturation_note if settings.full else '`--full` adds larger blocks and widths.'}",
+        f"{_margin_note(results)} {note} "
+        + (saturation_note if settings.full else "`--full` adds larger blocks and widths."),
         [Table("Exponents", ("attack", "queries", "measured", "work", "measured"), rows), on_real],
         [result.plot for result in results],
     )
@@ -123,6 +134,7 @@ def semi_free_start(settings: Settings) -> Verdict:
         stated,
         {"exponents": measured, "log2_cost_of_luffa_512": cost},
         f"exponents {', '.join(map(str, measured))} for {', '.join(stated['exponents'])}; 2^{cost} at w = 5",
+        _margin_note(results),
         details=results,
         plots=[result.plot for result in results],
     )
