@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -137,15 +137,15 @@ def _add_small(name: str, run: Callable[..., Result], summary: str) -> None:
         as_json: Json = False,
         out: Out = None,
     ) -> None:
-        mode = attacks.random_mode(name, 12 if block_bits is None else block_bits, w, seed)
-        changes: dict[str, Any] = {"injection": injection, "field_bits": field_bits}
+        mode = attacks.random_mode(name, 12 if block_bits is None else block_bits, w, seed, injection)
         if variant.word_bits < 32:
             if block_bits not in (None, 8 * variant.word_bits):
                 raise ValueError(f"--word-bits {variant.word_bits} makes blocks of {8 * variant.word_bits} bits")
             mode = replace(mode, permutations=attacks.SmallLuffa(variant), field_bits=None)
         elif variant != Variant():
             raise ValueError("random permutations take no variant flags: add --word-bits for a toy Luffa")
-        mode = replace(mode, **{key: value for key, value in changes.items() if value is not None})
+        if field_bits is not None:
+            mode = replace(mode, field_bits=field_bits)
         show(run(mode, insist=insist), as_json, out)
 
 

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from luffa import spec
-from luffa.analysis.attacks._limits import admit
+from luffa.analysis.attacks._limits import Estimate, admit
 from luffa.analysis.attacks._mode import Array, Blocks, Mode, RandomPermutations, SmallLuffa
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
@@ -62,12 +62,17 @@ class SmallCollision(Result):
         return [Table.facts(self.attack, facts)]
 
 
-def admit_small(what: str, mode: Mode, log2_seconds: float, log2_bytes: float, insist: bool) -> None:
-    """Refuse an attack that is too large, counting the tables of random permutations too."""
+def with_tables(mode: Mode, log2_seconds: float, log2_bytes: float) -> Estimate:
+    """Add to an attack's own needs those of tabulating random permutations."""
     if isinstance(mode.permutations, RandomPermutations):
         entries = mode.block_bits + math.log2(mode.w)
         log2_seconds, log2_bytes = np.logaddexp2([log2_seconds, log2_bytes], [entries - 24, entries + 2])
-    admit(f"{what} with w = {mode.w} and {mode.block_bits}-bit blocks", log2_seconds, log2_bytes, insist)
+    return Estimate(float(log2_seconds), float(log2_bytes))
+
+
+def admit_small(what: str, mode: Mode, estimate: Estimate, insist: bool) -> None:
+    """Refuse an attack that is too large."""
+    admit(f"{what} with w = {mode.w} and {mode.block_bits}-bit blocks", estimate, insist)
     if mode.block_bits > 32:
         raise ValueError(f"the small-size attacks take blocks of up to 32 bits, not {mode.block_bits}")
 

@@ -18,7 +18,9 @@ from luffa.analysis.attacks._experiment import (
     first_repeat,
     log2_query_seconds,
     span,
+    with_tables,
 )
+from luffa.analysis.attacks._limits import Estimate
 from luffa.analysis.attacks._mode import Array, Blocks, Mode
 from luffa.lab.progress import progress
 
@@ -84,11 +86,20 @@ class _Walk:
         return self.experiment.succeeded(messages, states=states)
 
 
-def _start(attack: str, mode: Mode, log2_node_seconds: float, log2_node_bytes: float, insist: bool) -> Experiment:
+def _estimate(mode: Mode, log2_node_seconds: float, log2_node_bytes: float) -> Estimate:
     nodes = (mode.w - 1) / 2 * mode.block_bits + 1
     tables = math.ceil((mode.w - 1) / mode.w * mode.block_bits) + 2 + log2_query_seconds(mode)
-    admit_small(attack.lower(), mode, max(nodes + log2_node_seconds, tables), nodes + log2_node_bytes, insist)
-    return Experiment(attack, mode)
+    return with_tables(mode, max(nodes + log2_node_seconds, tables), nodes + log2_node_bytes)
+
+
+def long_message_estimate(mode: Mode) -> Estimate:
+    """Return roughly what `long_message_collision` needs."""
+    return _estimate(mode, -18 + bool(mode.variant), 8 + bool(mode.variant))
+
+
+def tree_estimate(mode: Mode) -> Estimate:
+    """Return roughly what `tree_collision` needs."""
+    return _estimate(mode, -22, 5.5)
 
 
 def long_message_collision(mode: Mode, insist: bool = False) -> SmallCollision:
@@ -98,8 +109,8 @@ def long_message_collision(mode: Mode, insist: bool = False) -> SmallCollision:
     >>> long_message_collision(Mode(RandomPermutations(9))).queries
     64
     """
-    experiment = _start("The long-message attack", mode, -18 + bool(mode.variant), 8 + bool(mode.variant), insist)
-    walk = _Walk(experiment, branching=False)
+    admit_small("the long-message attack", mode, long_message_estimate(mode), insist)
+    walk = _Walk(Experiment("The long-message attack", mode), branching=False)
     tables, node = [table.tolist() for table in walk.tables], walk.root
     seen: dict[int, int] = {}
     with progress("Walking", 2 ** ((mode.w - 1) / 2 * mode.block_bits + 1)) as advance:
@@ -119,7 +130,8 @@ def tree_collision(mode: Mode, insist: bool = False) -> SmallCollision:
     >>> max(map(len, tree_collision(Mode(RandomPermutations(9))).messages)) < 13
     True
     """
-    walk = _Walk(_start("The tree attack", mode, -22, 5.5, insist), branching=True)
+    admit_small("the tree attack", mode, tree_estimate(mode), insist)
+    walk = _Walk(Experiment("The tree attack", mode), branching=True)
     # Node i has the children 2i + 2 and 2i + 3. Siblings differ by `branch`, so only the first of each pair is kept.
     firsts = level = np.array([walk.root], np.uint64)
     with progress("Growing the tree", 2 ** ((mode.w - 1) / 2 * mode.block_bits + 1)) as advance:

@@ -11,7 +11,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from luffa.analysis.attacks._experiment import Experiment, SmallCollision, admit_small, log2_query_seconds, span
+from luffa.analysis.attacks._experiment import (
+    Experiment,
+    SmallCollision,
+    admit_small,
+    log2_query_seconds,
+    span,
+    with_tables,
+)
+from luffa.analysis.attacks._limits import Estimate
 from luffa.analysis.attacks._mode import Array, Mode
 from luffa.lab.progress import progress
 
@@ -53,6 +61,20 @@ class _Middle:
         return zip(blocks, map(tuple, ends.T.tolist()), strict=True)
 
 
+def _free_positions(mode: Mode) -> int:
+    return math.ceil((mode.w - 1) * mode.word_bits / (mode.w + 1))
+
+
+def meet_in_the_middle_estimate(mode: Mode) -> Estimate:
+    """Return roughly what `meet_in_the_middle_collision` needs."""
+    w, n, q = mode.w, mode.block_bits, _free_positions(mode) * mode.field.bits
+    nodes, candidates = q * (w - 1) / 2, 1 + max(q, 3 * q - n)
+    surplus = max(0, (w + 1) * q - (w - 1) * n)  # rounding q up gives each node many children, so few are expanded
+    each_node = max(candidates + log2_query_seconds(mode) + 2, -11)
+    seconds = max(2 * q - 22, nodes - 14, max(nodes - surplus, 0) + each_node)
+    return with_tables(mode, seconds, max(2 * q + 5, nodes + 10, candidates + 7))
+
+
 def meet_in_the_middle_collision(mode: Mode, insist: bool = False) -> SmallCollision:
     """Connect tame states until two collide: a few times q = 2^((w−1)/(w+1)·n_b) queries, rounded up to positions.
 
@@ -60,15 +82,8 @@ def meet_in_the_middle_collision(mode: Mode, insist: bool = False) -> SmallColli
     >>> meet_in_the_middle_collision(Mode(RandomPermutations(10), field_bits=5)).queries <= 3 * 2**5
     True
     """
-    w, n = mode.w, mode.block_bits
-    positions = math.ceil((w - 1) * mode.word_bits / (w + 1))
-    q = positions * mode.field.bits
-    nodes, candidates = min(q * (w - 1) / 2, n * (w - 1) / 2), 1 + max(q, 3 * q - n)
-    surplus = max(0, (w + 1) * q - (w - 1) * n)  # rounding q up gives each node many children, so few are expanded
-    each_node = max(candidates + log2_query_seconds(mode) + 2, -11)
-    seconds = max(2 * q - 22, nodes - 14, max(nodes - surplus, 0) + each_node)
-    admit_small("the meet-in-the-middle attack", mode, seconds, max(2 * q + 5, nodes + 10, candidates + 7), insist)
-
+    admit_small("the meet-in-the-middle attack", mode, meet_in_the_middle_estimate(mode), insist)
+    n, positions = mode.block_bits, _free_positions(mode)
     experiment = Experiment("The meet-in-the-middle attack", mode)
     free = [1 << i for i in range(n) if i % mode.word_bits < positions]
     fixed = [1 << i for i in range(n) if i % mode.word_bits >= positions]
@@ -78,7 +93,7 @@ def meet_in_the_middle_collision(mode: Mode, insist: bool = False) -> SmallColli
         firsts = span(free + fixed[:extra])
         waiting: deque[tuple[tuple[int, ...], _State]] = deque([((), mode.iv)])
         sprigs: dict[_State, tuple[int, ...]] = {}
-        with progress("Connecting states", 2 ** (nodes + 1)) as advance:
+        with progress("Connecting states", 2 ** (positions * mode.field.bits * (mode.w - 1) / 2 + 1)) as advance:
             while waiting:
                 message, state = waiting.popleft()
                 for blocks, end in middle.connections(state, firsts):

@@ -12,7 +12,9 @@ from luffa.analysis.attacks._experiment import (
     first_repeat,
     growing_ranges,
     log2_query_seconds,
+    with_tables,
 )
+from luffa.analysis.attacks._limits import Estimate
 from luffa.analysis.attacks._mode import Array, Mode
 from luffa.lab.progress import progress
 
@@ -65,6 +67,14 @@ def _collide(experiment: Experiment, state: list[int], lines: int, advance: Call
     return first, second
 
 
+def multicollision_estimate(mode: Mode) -> Estimate:
+    """Return roughly what `multicollision` needs."""
+    half = mode.block_bits / 2
+    pairs = (mode.w - 2) * math.log2(half + 1) if mode.injection == "xor" else 1
+    each_pair = max(half + 4 + log2_query_seconds(mode), -4 if mode.variant else -8)
+    return with_tables(mode, pairs + each_pair, max(half + 9, pairs + 8))
+
+
 def multicollision(mode: Mode, insist: bool = False) -> SmallCollision:
     """Collide line after line in about (n_b/2)^(w−2)·2^(n_b/2) rounds. On Luffa's own injection the chain falls apart.
 
@@ -72,10 +82,7 @@ def multicollision(mode: Mode, insist: bool = False) -> SmallCollision:
     >>> [bool(multicollision(Mode(RandomPermutations(12), injection=kind))) for kind in ("xor", "luffa")]
     [True, False]
     """
-    half = mode.block_bits / 2
-    pairs = (mode.w - 2) * math.log2(half + 1) if mode.injection == "xor" else 1
-    each_pair = max(half + 4 + log2_query_seconds(mode), -4 if mode.variant else -8)
-    admit_small("the multicollision attack", mode, pairs + each_pair, max(half + 9, pairs + 8), insist)
+    admit_small("the multicollision attack", mode, multicollision_estimate(mode), insist)
     experiment = Experiment("The multicollision attack", mode)
     try:
         with progress("Chaining partial collisions") as advance:

@@ -12,7 +12,7 @@ import numpy as np
 from luffa import spec
 from luffa._checks import flag, integer
 from luffa.analysis.attacks._free_start import column
-from luffa.analysis.attacks._limits import admit
+from luffa.analysis.attacks._limits import Estimate, admit
 from luffa.analysis.attacks._prefixes import log2_prefixes, prefixes
 from luffa.analysis.attacks._results import Collision, NotFound
 from luffa.analysis.attacks._trails import (
@@ -183,7 +183,7 @@ def reduced_collision(
         trail: _log2_seconds(trail, variant, semi_free_start) for trail in collision_trails(variant)[:_TRAILS_TRIED]
     }
     if costs:
-        admit(f"a {attack.lower()} for {variant}", min(*costs.values(), math.log2(limit)), 0, insist)
+        admit(f"a {attack.lower()} for {variant}", Estimate(min(*costs.values(), math.log2(limit)), 0), insist)
 
     with runner.start("collision", variant=variant, semi_free_start=semi_free_start, seed=seed) as job:
         search = _Search(variant, seed, random.Random(seed), job, deadline)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from luffa.analysis.attacks._experiment import admit_small, log2_query_seconds
+from luffa.analysis.attacks._experiment import admit_small, log2_query_seconds, with_tables
 from luffa.analysis.attacks._mode import Mode
 from luffa.lab.progress import track
 from luffa.lab.results import Evidence, Result
@@ -44,7 +44,8 @@ def saturation(mode: Mode, prefix: Sequence[int] = (), insist: bool = False) -> 
     >>> sums.without_blank_round, sums.with_blank_round != 0
     (0, True)
     """
-    admit_small("the saturation sum", mode, mode.block_bits + 3 + log2_query_seconds(mode), 0, insist)
+    estimate = with_tables(mode, mode.block_bits + 3 + log2_query_seconds(mode), 0)
+    admit_small("the saturation sum", mode, estimate, insist)
     state, size = mode.states(prefix)[-1], 1 << mode.block_bits
     before = after = 0
     for start in track(range(0, size, _CHUNK), "Summing outputs"):

@@ -3,20 +3,27 @@
 import math
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, cast
 
 import numpy as np
 
 from luffa._checks import integer
 from luffa.analysis.attacks._costs import exponents
 from luffa.analysis.attacks._experiment import SmallCollision
-from luffa.analysis.attacks._long_message import long_message_collision, tree_collision
-from luffa.analysis.attacks._meet_in_the_middle import meet_in_the_middle_collision
+from luffa.analysis.attacks._limits import Estimate, admit
+from luffa.analysis.attacks._long_message import (
+    long_message_collision,
+    long_message_estimate,
+    tree_collision,
+    tree_estimate,
+)
+from luffa.analysis.attacks._meet_in_the_middle import meet_in_the_middle_collision, meet_in_the_middle_estimate
 from luffa.analysis.attacks._mode import Mode, RandomPermutations
-from luffa.analysis.attacks._multicollision import multicollision
-from luffa.analysis.attacks._semi_free_start import semi_free_start_collision
+from luffa.analysis.attacks._multicollision import multicollision, multicollision_estimate
+from luffa.analysis.attacks._semi_free_start import semi_free_start_collision, semi_free_start_estimate
+from luffa.backend import thread_count
 from luffa.lab import plots
 from luffa.lab.jobs import THREADS, Runner
 from luffa.lab.results import Evidence, Result
@@ -34,6 +41,13 @@ SMALL_ATTACKS: dict[str, Callable[[Mode, bool], SmallCollision]] = {
 }
 """The collision attacks on a small `Mode`, by name."""
 
+_ESTIMATES = {
+    "long-message": long_message_estimate,
+    "tree": tree_estimate,
+    "meet-in-the-middle": meet_in_the_middle_estimate,
+    "multicollision": multicollision_estimate,
+    "semi-free-start": semi_free_start_estimate,
+}
 _COSTS = ("queries", "work", "memory")
 # Where a cost is rounded up to whole bits or positions, these sizes need no rounding.
 _DEFAULT_SIZES: dict[str, dict[int, tuple[int, ...]]] = {
@@ -51,17 +65,19 @@ def _known(attack: str) -> str:
     return attack
 
 
-def random_mode(attack: str, block_bits: int, w: int = 3, seed: int = 0) -> Mode:
+def random_mode(attack: str, block_bits: int, w: int = 3, seed: int = 0, injection: str | None = None) -> Mode:
     """Return the mode over random permutations that an attack is meant for.
 
-    The multicollision gets the XOR-only injection. Meet-in-the-middle gets the field that lets it free the fewest bits.
+    Unless `injection` says otherwise, the multicollision gets the XOR-only one. Meet-in-the-middle gets the field that
+    lets it free the fewest bits.
 
     >>> random_mode("meet-in-the-middle", 12).field_bits
     6
     """
     family = RandomPermutations(block_bits, seed)
     attack = attack if attack == "saturation" else _known(attack)
-    kind: Literal["luffa", "xor"] = "xor" if attack == "multicollision" else "luffa"
+    usual = "xor" if attack == "multicollision" else "luffa"
+    kind = cast(Literal["luffa", "xor"], usual if injection is None else injection)  # Mode checks it
     mode = Mode(family, w, kind)
     if attack != "meet-in-the-middle":
         return mode
@@ -142,6 +158,16 @@ def _run(attack: str, w: int, cases: list[tuple[int, int]], insist: bool, shard:
     return [[block_bits, run.queries, run.work, run.memory]]
 
 
+def _admitted(attack: str, w: int, sizes: list[int], trials: int, runner: Runner, insist: bool) -> Runner:
+    """Judge all the runs together, and return a runner with no more threads than the memory limit has room for."""
+    seconds, memory = zip(*(_ESTIMATES[attack](random_mode(attack, size, w)) for size in sizes), strict=True)
+    total = Estimate(float(np.logaddexp2.reduce(seconds)) + math.log2(trials), max(memory))
+    threads = min(thread_count(runner.threads), total.copies_in_memory, trials)
+    what = f"{trials} runs of the {attack} attack at each size up to {max(sizes)} bits"
+    admit(what, total._replace(log2_seconds=total.log2_seconds - math.log2(threads)), insist)
+    return replace(runner, threads=threads)
+
+
 def _fit(sizes: Sequence[int], costs: Sequence[int], formula: float | None) -> Fit:
     x, y = np.array(sizes) - np.mean(sizes), np.log2(costs) - np.log2(costs).mean()
     slope = x @ y / (x @ x)
@@ -165,10 +191,11 @@ def scaling(
     w, trials, seed = integer("w", w, 3, 8), integer("trials", trials, 2, 10_000), integer("seed", seed, 0)
     defaults = _DEFAULT_SIZES[_known(attack)][min(w, 5)]
     chosen = defaults if block_bits is None else block_bits
-    sizes = sorted({random_mode(attack, size, w).block_bits for size in chosen}, reverse=True)  # refusals come first
+    sizes = sorted({random_mode(attack, size, w).block_bits for size in chosen}, reverse=True)
     if len(sizes) < 2:
         raise ValueError("an exponent needs at least two block sizes")
     cases = [(size, seed * trials + trial) for size in sizes for trial in range(trials)]
+    runner = _admitted(attack, w, sizes, trials, runner, insist)
     with runner.start("scaling", attack=attack, w=w, cases=cases) as job:
         work = partial(_run, attack, w, cases, insist)
         runs: list[list[int]] = job.fold(f"Running the {attack} attack", work, len(cases), operator.add, [])

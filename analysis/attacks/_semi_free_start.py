@@ -10,10 +10,18 @@ from luffa.analysis.attacks._experiment import (
     admit_small,
     growing_ranges,
     log2_query_seconds,
+    with_tables,
 )
+from luffa.analysis.attacks._limits import Estimate
 from luffa.analysis.attacks._mode import Mode
 from luffa.analysis.injection import inverse
 from luffa.lab.progress import progress
+
+
+def semi_free_start_estimate(mode: Mode) -> Estimate:
+    """Return roughly what `semi_free_start_collision` needs."""
+    pairs = (mode.w - 1) / mode.w * mode.block_bits
+    return with_tables(mode, pairs + 6 + log2_query_seconds(mode), pairs + 7)
 
 
 def semi_free_start_collision(mode: Mode, insist: bool = False) -> SmallCollision:
@@ -29,7 +37,7 @@ def semi_free_start_collision(mode: Mode, insist: bool = False) -> SmallCollisio
     """
     w, n = mode.w, mode.block_bits
     pairs = (w - 1) / w * n
-    admit_small("the semi-free-start attack", mode, pairs + 6 + log2_query_seconds(mode), pairs + 7, insist)
+    admit_small("the semi-free-start attack", mode, semi_free_start_estimate(mode), insist)
     undo = inverse(mode.matrix, mode.field)
     if not all(row[-1] for row in undo):
         raise ValueError(f"over GF(2^{mode.field_bits}) this injection cancels no difference in all {w} blocks")

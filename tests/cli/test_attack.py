@@ -58,6 +58,7 @@ def test_a_toy_collision_is_a_pair_of_byte_strings(cli):
         ("long-message --block-bits 9", "64 = 2^6.0"),
         ("meet-in-the-middle --block-bits 8", "GF(2^4)"),
         ("multicollision -w 4 --block-bits 8", "XOR-only"),
+        ("tree -w 6 --injection xor --block-bits 4", "w = 6"),
         ("multicollision --injection luffa", "not found"),
         ("semi-free-start --field-bits 4", "GF(2^4)"),
         ("saturation", "without the blank round  000"),
@@ -88,6 +89,7 @@ def test_text_and_json(cli, arguments, expected):
         ("tree --injection and", "luffa or xor"),
         ("scaling birthday", "no attack is called"),
         ("scaling tree --block-bits 9", "two block sizes"),
+        ("scaling tree --block-bits 6,24 --trials 10000", "10000 runs"),
         ("costs --active 1,x", "numbers"),
     ],
 )

@@ -10,6 +10,7 @@ from luffa import Variant, spec
 from luffa.analysis import attacks
 from luffa.analysis.attacks import Mode, RandomPermutations, SmallLuffa
 from luffa.analysis.attacks._experiment import Experiment
+from luffa.analysis.attacks._long_message import tree_estimate
 from luffa.lab.jobs import Runner
 
 ON_LUFFA = ["long-message", "tree", "meet-in-the-middle", "semi-free-start"]
@@ -159,6 +160,16 @@ def test_insisting_lifts_the_limit(monkeypatch, capsys):
         attacks.tree_collision(Mode(RandomPermutations(6)))
     assert attacks.tree_collision(Mode(RandomPermutations(6)), insist=True)
     assert "expected to need" in capsys.readouterr().err
+
+
+def test_scaling_runs_only_as_many_at_once_as_fit_in_memory(monkeypatch):
+    monkeypatch.setattr(
+        "luffa.analysis.attacks._limits._MAX_BYTES", 2.5 * 2 ** tree_estimate(Mode(RandomPermutations(9))).log2_bytes
+    )
+    start, threads = Runner.start, []
+    monkeypatch.setattr(Runner, "start", lambda self, *a, **k: threads.append(self.threads) or start(self, *a, **k))
+    attacks.scaling("tree", 3, [6, 9], 4, runner=Runner(8))
+    assert threads == [2]
 
 
 def test_scaling_fits_as_numpy_does_on_any_number_of_threads():
