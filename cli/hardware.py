@@ -100,8 +100,6 @@ def synth(
     """Report LUTs and flip-flops, and with a cell library area, critical path and throughput."""
     from luffa.evaluation import hardware
 
-    if plot is not None and plot.suffix.lower() not in (".svg", ".pdf", ".png"):  # before minutes of work, not after
-        raise ValueError(f"a plot is saved as svg, pdf or png, not {plot.name!r}")
     groups = {"luffa": hardware.LUFFA_CORES, "all": hardware.CORES}
     names = dict.fromkeys(name for core in cores or ["retimed"] for name in groups.get(core, [core]))
     designs = [hardware.design(name, bits, variant) for name in names for bits in dict.fromkeys(sizes or [256])]

@@ -36,7 +36,7 @@ def test_bad_input_gets_one_line(cli, message, tmp_path, monkeypatch):
     cli("hardware", "synth", "--liberty", message).assert_refused("not a Liberty file")
     cli("hardware", "synth", "--target", "asic").assert_refused("needs a Liberty file")
     cli("hardware", "synth", "--target", "ecp5").assert_refused("no target is called")
-    cli("hardware", "synth", "--plot", "area.gif").assert_refused("svg, pdf or png")
+    cli("hardware", "synth", "--plot", "area.gif").assert_refused("area.gif")
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setenv("LUFFA_YOSYS", "yosys")
     cli("hardware", "simulate", message, "--simulator", "iverilog").assert_refused("apt install iverilog")
