@@ -23,7 +23,7 @@ from luffa.analysis._trails.pairs import TrailCheck, check
 from luffa.analysis._trails.pictures import plot_trail, plot_transitions, to_latex, to_tikz
 from luffa.analysis._trails.question import Question
 from luffa.analysis._trails.reader import parse_trail, read_trail
-from luffa.analysis.trail_search import TrailList, TrailSearch, leon, list_trails
+from luffa.analysis.trail_search import TrailList, TrailSearch, ladder_bound, leon, list_trails, minima
 from luffa.lab.jobs import THREADS, Runner
 from luffa.variant import LUFFA, Variant
 
@@ -48,10 +48,12 @@ __all__ = [
     "generator_matrix",
     "is_code_word",
     "iterative_cycles",
+    "ladder_bound",
     "leon",
     "lift",
     "list_trails",
     "measure",
+    "minima",
     "mixword_polynomials",
     "pair_dimacs",
     "parse_trail",

@@ -238,7 +238,10 @@ def run(sections: Iterable[str] = SECTIONS, seconds: float = 10.0, size: int = 1
         raise ValueError(f"unknown section {unknown[0]!r}: choose from {', '.join(SECTIONS)}")
     entries = [("single", _Entry("SHA3-256", _SHA3, size, _hash(hashlib.sha3_256, _message(size))))]
     entries += [(section, entry) for section in wanted for entry in _SECTIONS[section].entries(size)]
-    calls: list[Callable[[], object]] = [*(entry.call for _, entry in entries), partial(add_in_series, _CLOCK_ADDITIONS)]
+    calls: list[Callable[[], object]] = [
+        *(entry.call for _, entry in entries),
+        partial(add_in_series, _CLOCK_ADDITIONS),
+    ]
     *times, clock = race(dict(enumerate(calls)), seconds).values()
     rates = {entry.implementation: entry.amount / time for (_, entry), time in zip(entries, times, strict=True)}
     timings = []

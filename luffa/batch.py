@@ -11,7 +11,7 @@ from luffa import _engines, backend, spec
 from luffa._checks import flag, integer
 from luffa._packing import pack
 from luffa.hashing import _IV, _start
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["hash_many", "permute"]
 
@@ -125,8 +125,7 @@ def permute(
     array([[0, 1, 2, 3, 4, 5, 6, 7]], dtype=uint32)
     """
     j, inverse, threads = integer("j", j, 0, 4), flag("inverse", inverse), backend.thread_count(threads)
-    if not isinstance(variant, Variant):
-        raise TypeError(f"variant must be a Variant, not {type(variant).__name__}")
+    as_variant(variant)
     blocks = _matrix("states", states, np.uint32, "(n, 8)")
     if blocks.shape[1] != 8:
         raise ValueError(f"states must have shape (n, 8), not {blocks.shape}")

@@ -5,7 +5,7 @@ from typing import Any, Protocol, Self
 
 from luffa import _engines, backend, spec
 from luffa._checks import integer
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["Hash", "digest", "luffa224", "luffa256", "luffa384", "luffa512", "new"]
 
@@ -45,8 +45,7 @@ def _start(bits: int, variant: Variant, iv: _IV = None) -> "_engines.Engine":
         bits = integer("the digest size", bits)
     if variant is LUFFA and iv is None:  # hashing a Variant to look it up would take as long as a short message
         return _engines.empty(backend.current(), bits)
-    if not isinstance(variant, Variant):
-        raise TypeError(f"variant must be a Variant, not {type(variant).__name__}")
+    as_variant(variant)
     if iv is None:
         return _engines.empty(backend.current(), bits, variant)
     return _engines.with_iv(backend.current(), bits, variant, spec.initial_state(bits, variant, iv))

@@ -55,7 +55,8 @@ def lightest(stages: Stages, budget: int, bounds: list[int]) -> Trails:
             tails=tuple((code.lightest_by_end(lists[k][:, ::order], 0).tobytes(), limits[k]) for k in (2, 3)),
         )
         try:
-            found = by_weight(np.concatenate([found, stages.run(f"{name}: bridging {way}", task)[:, ::order]]))
+            stage = f"{name}: bridging {way} to tails up to {limits[3]} and {limits[2]}"  # the limits shape the shards
+            found = by_weight(np.concatenate([found, stages.run(stage, task)[:, ::order]]))
         except CutShortError as cut:
             raise CutShortError(cut.reason, by_weight(np.concatenate([found, cut.found[:, ::order]]))) from None
     return found

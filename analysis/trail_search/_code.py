@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from luffa import spec
-from luffa.variant import Variant
+from luffa.variant import Variant, as_variant
 
 Trails: TypeAlias = NDArray[np.uint64]
 """One row for each trail, one pattern for each step."""
@@ -43,8 +43,7 @@ class Code(NamedTuple):
     @classmethod
     def of(cls, variant: Variant, linear: bool) -> "Code":
         """Return the map that differences follow, or for masks its inverse transpose."""
-        if not isinstance(variant, Variant):
-            raise TypeError(f"variant must be a Variant, not {type(variant).__name__}")
+        as_variant(variant)
         everything = variant.word_mask * _BOTH_WORDS
         units = [divmod(1 << i & everything, 1 << 32) for i in range(64)]
         forward, backward = (

@@ -21,7 +21,9 @@ from luffa.variant import LUFFA, Variant
 MEMORY_LIMIT = 4.0
 """Gigabytes."""
 
-_STAGES_VERSION = 1  # raise it when a stage's shards or saved value change meaning
+# Raise it when a stage's shards or saved value change meaning, as they do with the tuning constants in c_accel/trails:
+# an older checkpoint would otherwise skip work, and overstate a bound.
+_STAGES_VERSION = 1
 _SCOUTED_CORE = 12
 _INSTANT_PER_STEP = 7  # budgets up to this many S-boxes a step take no time, and need no smaller ones first
 _HELPFUL_STEPS = 4  # the minima for more steps cost more to prove than they save

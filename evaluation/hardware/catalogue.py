@@ -3,7 +3,7 @@
 import pkgutil
 
 from luffa.evaluation.hardware.interface import Design
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["CORES", "LUFFA_CORES", "design"]
 
@@ -26,7 +26,6 @@ def design(core: str, bits: int = 256, variant: Variant = LUFFA) -> Design:
     """
     if core not in CORES:
         raise ValueError(f"no core is called {core!r}: choose from {', '.join(CORES)}")
-    if not isinstance(variant, Variant):
-        raise TypeError(f"variant must be a Variant, not {type(variant).__name__}")
+    as_variant(variant)
     made: Design = pkgutil.resolve_name(_MAKERS[core])(core, bits, variant)
     return made

@@ -9,7 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from luffa import Variant, spec
-from luffa.analysis.trail_search import _bridge, leon, list_trails, search
+from luffa.analysis.trail_search import _bridge, _plan, _stages, leon, list_trails, minima, search
+from luffa.analysis.trail_search._code import Code, weights
+from luffa.lab.jobs import Runner
 
 
 @cache
@@ -139,3 +141,36 @@ def test_six_bit_words(monkeypatch, rotations, linear):
         assert search(variant, linear=linear).best == minimum(variant, linear, "truncated")
     for limits, variant in itertools.product(LIMITS, [Variant(rotations=rotations, word_bits=6)]):
         assert bridged(monkeypatch, variant, linear, limits).best == minimum(variant, linear, "truncated")
+
+
+@pytest.mark.parametrize(("rotations", "word_bits", "linear"), [((1, 2, 4, 1), 5, False), ((2, 2, 2, 1), 4, True)])
+def test_each_head_alone_is_bridged_to_its_lightest_trail(rotations, word_bits, linear):
+    """Many trails reach the overall minimum, which therefore hides a lost case at the seam between the tail limits."""
+    variant = Variant(rotations=rotations, word_bits=word_bits)
+    code, onwards = Code.of(variant, linear), lightest_from(variant, linear, "truncated")
+    bounds = [0, *(int(table[1:].min()) for table in onwards)]
+    need = _plan.need(code, 8, bounds)[0].tobytes()
+    with Runner(threads=1).start("heads") as job:
+        stages = _stages.Stages(job, code, 10**9, 1)
+
+        def listed(steps, weight, end):
+            return code.lightest_by_end(stages.from_cores(f"{steps} {weight}", True, steps, weight, bounds), end)
+
+        heads = listed(4, bounds[4] + 5, -1)[:40]
+        assert len(heads)
+        for two, three in [(0, 0), (bounds[2] + 1, bounds[3] + 1), (bounds[2] + 3, bounds[3] + 4)]:
+            tails = ((listed(2, two, 0).tobytes(), two), (listed(3, three, 0).tobytes(), three))
+            for head in heads:
+                first, second = divmod(int(head[-1]), 2**32)
+                least = int(weights(head[None, :3])[0] + onwards[4][first << word_bits | second])
+                for budget, expected in ((least, {least}), (least - 1, set())):
+                    task = _stages.Task(code, True, True, 8, budget, 3, need, seeds=head.tobytes(), tails=tails)
+                    found = b"".join(_stages._run_shard(task, 10**8, bytearray(1), shard) for shard in range(3))
+                    assert set(weights(np.frombuffer(found, np.uint64).reshape(-1, 8)).tolist()) == expected
+
+
+@pytest.mark.parametrize("rotations", [(4, 10, 22, 1), (6, 0, 18, 1), (8, 26, 12, 1)])
+def test_exchanging_the_first_and_third_rotation_keeps_the_minima(rotations):
+    pair = (Variant(steps=4, rotations=sigmas) for sigmas in (rotations, (*rotations[2::-1], 1)))
+    first, second = ([result.best for result in minima(variant, "code").values()] for variant in pair)
+    assert first == second
