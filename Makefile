@@ -24,7 +24,7 @@ lab: $(UV)
 	$(BIN)/jupyter lab notebooks
 
 notebooks: setup-all
-	$(BIN)/python tools/run_notebooks.py notebooks/*.ipynb
+	$(BIN)/python tools/run_notebooks.py notebooks/*.ipynb notebooks/solutions/*.ipynb
 
 # mypy and import-linter need the installed shape, which build/types/ imitates with links.
 lint: setup-lint

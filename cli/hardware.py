@@ -12,6 +12,7 @@ from luffa.cli._options import Bits, Json, Out, Plot, Seed, runner_options, show
 from luffa.lab import plots
 from luffa.lab.files import MAX_INPUT_BYTES, write_atomically
 from luffa.lab.jobs import Runner
+from luffa.lab.progress import notify
 from luffa.lab.results import FORMAT
 
 group = typer.Typer(help="Generate, simulate and synthesise hardware cores.")
@@ -72,9 +73,13 @@ def simulate(
     from luffa.evaluation import hardware
 
     design, messages = hardware.design(core, bits, variant), [_read(path) for path in files]
-    run = hardware.simulate(
-        design, messages, stall=stall, reset_after=reset_after, seed=seed, vcd=vcd, simulator=simulator
-    )
+    try:
+        run = hardware.simulate(
+            design, messages, stall=stall, reset_after=reset_after, seed=seed, vcd=vcd, simulator=simulator
+        )
+    except hardware.simulation.ProtocolError as fault:  # the core is at fault, not the input
+        notify(f"luffa: {fault}")
+        raise typer.Exit(1) from None
     show(run, as_json, out)
     if not run.matches:
         raise typer.Exit(1)

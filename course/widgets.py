@@ -28,12 +28,8 @@ class Explorer:
 
     def picture(self, **settings: Any) -> bytes:
         """Return the PNG for the first values, changed by `settings`."""
-        from matplotlib import pyplot
-
         ax = self._draw(**{name: first for name, (first, _) in self._controls.items()} | settings)
-        figure: Any = ax.figure
-        pyplot.close(figure)  # or Jupyter would show it a second time
-        return plots.render(ax, "png")
+        return plots.render(ax, "png", close=True)
 
     @cached_property
     def widget(self) -> Any:

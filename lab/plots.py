@@ -72,8 +72,8 @@ def axes(ax: "Axes | None" = None, size: tuple[float, float] = (6.4, 4.0)) -> It
         yield target
 
 
-def render(plot: "Axes | Figure", file_format: str) -> bytes:
-    """Return a plot's whole figure as "svg", "pdf" or "png"."""
+def render(plot: "Axes | Figure", file_format: str, close: bool = False) -> bytes:
+    """Return a plot's whole figure as "svg", "pdf" or "png". With `close`, pyplot will neither keep nor show it."""
     from matplotlib import rc_context
 
     if file_format not in ("svg", "pdf", "png"):
@@ -83,6 +83,8 @@ def render(plot: "Axes | Figure", file_format: str) -> bytes:
     out = io.BytesIO()
     with rc_context({"svg.hashsalt": "luffa"}):  # the same plot gives the same bytes
         figure.savefig(out, format=file_format, dpi=130, metadata=undated)
+    if close and (pyplot := sys.modules.get("matplotlib.pyplot")):
+        pyplot.close(figure)
     return out.getvalue()
 
 

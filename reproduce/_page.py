@@ -36,7 +36,7 @@ def _section(claim: Claim, verdict: Verdict) -> Iterator[str]:
     yield f'<p class="source">{escape(published(claim.id)["source"])}</p>'
     yield f"<p>{escape(verdict.summary)} <small>({verdict.evidence})</small></p><p>{escape(verdict.note)}</p>"
     for draw in verdict.plots:
-        picture = base64.b64encode(plots.render(draw(), "svg")).decode()
+        picture = base64.b64encode(plots.render(draw(), "svg", close=True)).decode()
         yield f'<img alt="Plot for {claim.id}" src="data:image/svg+xml;base64,{picture}">'
     yield from (detail.to_html() for detail in verdict.details)
 

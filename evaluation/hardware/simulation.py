@@ -85,6 +85,8 @@ def simulate(
         raise ValueError(f"the simulator must be {' or '.join(_SIMULATORS)}, not {simulator!r}")
     if not isinstance(stall, Real) or not 0 <= float(stall) <= 0.9:
         raise ValueError(f"stall must be a chance from 0 to 0.9, not {stall!r}")
+    if vcd is not None and not Path(vcd).parent.is_dir():
+        raise ValueError(f"cannot save {vcd}: there is no folder {Path(vcd).parent}")
     disturbances = float(stall), integer("reset_after", reset_after, 0, 10**6), integer("seed", seed, 0)
     traffic = Traffic(design, _checked(messages), *disturbances)
     with tempfile.TemporaryDirectory() as folder:

@@ -29,7 +29,20 @@ def test_simulate_exits_1_if_the_reference_disagrees(cli, message, monkeypatch):
 
 
 @needs_extra
+def test_simulate_exits_1_if_the_core_hangs(cli, message, monkeypatch):
+    from luffa.evaluation.hardware import simulation
+
+    def hang(traffic, waves):
+        raise simulation.ProtocolError("the core hung")
+
+    monkeypatch.setitem(simulation._SIMULATORS, "amaranth", hang)
+    run = cli("hardware", "simulate", message)
+    assert (run.status, run.err) == (1, "luffa: the core hung\n")
+
+
+@needs_extra
 def test_bad_input_gets_one_line(cli, message, tmp_path, monkeypatch):
+    cli("hardware", "simulate", message, "--vcd", tmp_path / "absent" / "run.vcd").assert_refused("no folder")
     cli("hardware", "simulate", tmp_path / "absent").assert_refused("No such file")
     cli("hardware", "verilog", "--core", "fast").assert_refused("choose from iterative")
     cli("hardware", "synth", "-a", 100).assert_refused("digest size")
