@@ -32,12 +32,12 @@ class Exercise:
     _accepts: Callable[[Any], bool] = field(compare=False)
 
     def check(self, answer: Any) -> Feedback:
-        """Judge an answer. None means that there is none yet."""
-        if answer is None:
+        """Judge an answer. None or `...` means that there is none yet."""
+        if answer is None or answer is ...:
             return Feedback(False, "No answer yet.")
         try:
             correct = bool(self._accepts(answer))
-        except (TypeError, ValueError) as error:
+        except (TypeError, ValueError, OverflowError) as error:
             return Feedback(False, f"That answer has the wrong form: {error}. Hint: {self.hint}")
         return Feedback(correct, "Correct." if correct else f"Not yet. Hint: {self.hint}")
 

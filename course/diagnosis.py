@@ -11,7 +11,7 @@ from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
 from luffa.lab.trace import trace
-from luffa.notation import format_block, parse_block
+from luffa.notation import format_block
 from luffa.variant import LUFFA, SBOXES, Variant
 
 __all__ = ["LAYERS", "Diagnosis", "check_layer", "check_trace"]
@@ -30,7 +30,8 @@ _LAYERS: dict[str, tuple[int, list[tuple[int, ...]], Callable[..., Sequence[int]
 }
 LAYERS = tuple(_LAYERS)
 _RANDOM_INPUTS = 40
-_HEX_BLOCK = re.compile(r"(?<!\w)(?:(?:0[xX])?[0-9a-fA-F]{8}[ \t,]*){8}(?!\w)")
+_DECORATION = re.compile(r"""\b0x|(?<=[0-9a-f]{8})u?l{0,2}\b|\b[a-z]\[?[0-7]\]?=|[,|'"]""")
+_HEX_RUN = re.compile(r"(?<![\w-])[0-9a-f]+\b(?:\s+[0-9a-f]+\b)*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -89,11 +90,13 @@ def _inputs(size: int, word_bits: int, seed: int) -> Iterator[_Words]:
 
 def _call(layer: str, function: Callable[..., Any], words: _Words, others: tuple[int, ...]) -> _Words:
     if layer == "inject":
-        blocks = function([list(words[i : i + 8]) for i in (0, 8, 16)], list(words[24:]))
-        return tuple(word for block in blocks or () for word in block)
-    output = function(*words) if layer == "mix_word" else function(list(words), *others)
-    if output is None:
-        raise TypeError(f"your {layer} returned None; it should return the new words")
+        output = function([list(words[i : i + 8]) for i in (0, 8, 16)], list(words[24:]))
+    else:
+        output = function(*words) if layer == "mix_word" else function(list(words), *others)
+    if not isinstance(output, Iterable):
+        raise TypeError(f"your {layer} returned {output!r}; it should return all the new words")
+    if layer == "inject":
+        return tuple(word for block in output for word in (block if isinstance(block, Iterable) else [block]))
     return tuple(output)
 
 
@@ -134,6 +137,24 @@ def check_layer(layer: str, function: Callable[..., Any], variant: Variant = LUF
     return Diagnosis(agrees=False, compared=index + 1, place=place, hint=hint, **common)
 
 
+def _printed_blocks(text: str) -> Iterator[_Words]:
+    """Find blocks printed as eight hex words, padded or not, as 32 bytes, or as unbroken digits."""
+    for number, line in enumerate(text.lower().splitlines(), 1):
+        for run in _HEX_RUN.findall(_DECORATION.sub(" ", line)):
+            items = run.split()
+            if len(items) >= 32 and all(len(item) == 2 for item in items[-32:]):
+                items = ["".join(items[len(items) % 32 :])]
+            if len(items) >= 8 and any(len(item) > 8 and len(item) % 8 for item in items):
+                raise ValueError(f"line {number} has a word of over 8 digits: print in hex, and mask words to 32 bits")
+            if any(len(item) > 8 for item in items):
+                items = re.findall(".{8}", "".join(item for item in items if len(item) % 8 == 0))
+            while len(items) % 8:  # a step's number stands before the block, and a cut digest ends in part of one
+                items.pop(0 if len(items[0]) < 8 else -1)
+            if any(len(item) > 4 for item in items):  # else a heading, such as a0 … a7
+                words = [int(item, 16) for item in items]
+                yield from (tuple(words[i : i + 8]) for i in range(0, len(words), 8))
+
+
 def check_trace(
     values: str | Iterable[Sequence[int]], message: bytes, bits: int = 256, variant: Variant = LUFFA
 ) -> Diagnosis:
@@ -145,11 +166,13 @@ def check_trace(
     >>> print(check_trace("M: 61626300" + " 00000000" * 7, b"abc").place)
     block 1 of yours, which should be round 1, message: word 0, bit 7
     """
+    if isinstance(message, str):
+        raise TypeError('the message must be bytes, such as b"abc", not text')
     if isinstance(values, str):
-        values = [parse_block(found) for found in _HEX_BLOCK.findall(values)]
+        values = _printed_blocks(values)
     blocks = [integers("a block", block, 8, 0, 2**32 - 1) for block in values]
     if not blocks:
-        raise ValueError("the trace holds no block of eight words (64 hex digits)")
+        raise ValueError("the trace holds no line with a block of eight words in hex")
     reference = trace(message, bits, variant=variant).values
     position: dict[_Words, int] = {}
     for index, (_, _, block) in enumerate(reference):
@@ -159,10 +182,13 @@ def check_trace(
     if count is None:
         return Diagnosis(agrees=True, compared=len(blocks), **common)
 
-    got, hint, meant = blocks[count], None, None
+    got, hint = blocks[count], None
+    swapped = tuple(int.from_bytes(word.to_bytes(4), "little") for word in got)
+    if (meant := position.get(swapped)) is not None:
+        hint = "Words are big-endian: the first byte is the highest."
     for text, model in _slips(variant).items():
         slipped = [block for _, _, block in trace(message, bits, variant=model).values]
-        if got in slipped:
+        if meant is None and got in slipped:
             hint, meant = text, slipped.index(got)
             break
     distances = [sum(word.bit_count() for word in spec.add(got, block)) for _, _, block in reference]

@@ -3,19 +3,19 @@
 import math
 import random
 from collections.abc import Callable
-from functools import partial
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
 from luffa import spec
-from luffa._checks import integer, integers
+from luffa._checks import integers
 from luffa.analysis import anf, ddt, lat
 from luffa.analysis.cubes import Cube, cube_sum, cube_sums
 from luffa.analysis.trails import code_word
 from luffa.course._exercise import Exercise
 from luffa.lab.statistics import interval, random_blocks
-from luffa.notation import format_block
+from luffa.notation import format_block, parse_block
 from luffa.variant import LUFFA, Variant
 
 __all__ = ["exercise", "exercise_names"]
@@ -23,7 +23,6 @@ __all__ = ["exercise", "exercise_names"]
 _Setter = Callable[[random.Random], Exercise]
 _SETTERS: dict[str, _Setter] = {}
 _S = LUFFA.sbox
-_words = partial(integers, "the answer", low=0, high=2**32 - 1)
 
 
 def _sets(setter: _Setter) -> _Setter:
@@ -31,12 +30,25 @@ def _sets(setter: _Setter) -> _Setter:
     return setter
 
 
+def _words(answer: Any, count: int) -> tuple[int, ...]:
+    if count == 8 and isinstance(answer, str):  # as the questions write a block
+        return parse_block(answer)
+    return integers("the answer", answer, count, 0, 2**32 - 1)
+
+
+def _number(answer: Any) -> float:
+    try:
+        return float(Fraction(answer.replace("−", "-")) if isinstance(answer, str) else answer)
+    except (TypeError, ValueError, ZeroDivisionError):
+        raise TypeError("the answer must be one number") from None
+
+
 def _equals(expected: int) -> Callable[[Any], bool]:
-    return lambda answer: integer("the answer", answer) == expected
+    return lambda answer: _number(answer) == expected
 
 
 def _near(expected: float) -> Callable[[Any], bool]:
-    return lambda answer: math.isclose(float(answer), expected, rel_tol=0.01)
+    return lambda answer: math.isclose(_number(answer), expected, rel_tol=0.01)
 
 
 def _block(rng: random.Random) -> tuple[int, ...]:
@@ -184,11 +196,17 @@ def _free_start(rng: random.Random) -> Exercise:
 @_sets
 def _batch(rng: random.Random) -> Exercise:
     start = rng.randbytes(2)
+
+    def accepts(answer: Any) -> bool:
+        if isinstance(answer, str | int):
+            raise TypeError("the answer must be the bytes that you hashed")
+        return spec.digest(answer).startswith(start)
+
     return Exercise(
         f"Find a message whose Luffa-256 digest starts with {start.hex()}.",
         {"start": start},
         "Expect 2^16 tries. One call of luffa.hash_many on a million counters takes a moment.",
-        lambda answer: spec.digest(answer).startswith(start),
+        accepts,
     )
 
 

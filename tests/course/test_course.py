@@ -48,6 +48,55 @@ def test_a_wrong_trace_names_the_first_wrong_value(keep, place):
     assert "shuffle" in diagnosis.hint
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda block: "step 3 " + " ".join(f"{word:x}" for word in block),
+        lambda block: str([hex(word) for word in block]),
+        lambda block: " ".join(f"a{k}={word:08x}" for k, word in enumerate(block)),
+        lambda block: "{" + ", ".join(f"0x{word:08X}UL" for word in block) + "}",
+        lambda block: "3 | " + format_block(block, " | ") + " add",
+        lambda block: "step 3 " + spec.to_bytes(block).hex(" "),
+        lambda block: "step 3 " + format_block(block),
+    ],
+)
+def test_no_block_is_passed_over_however_it_is_printed(write):
+    blocks = [block for _, _, block in trace(b"abc").values if any(block)]
+    lines = ["a0 a1 a2 a3 a4 a5 a6 a7", *map(write, blocks), f"Luffa-224 {'ab' * 28}"]
+    diagnosis = course.check_trace("\r\n".join(lines), b"abc")
+    assert (diagnosis.agrees, diagnosis.compared) == (True, len(blocks))
+    assert not course.check_trace("\n".join([*lines, write((0x1234567, *blocks[-1][1:]))]), b"abc").agrees
+
+
+def test_a_long_digest_and_an_unmasked_word_are_not_passed_over():
+    digest = spec.digest(b"abc", 512)
+    assert course.check_trace(digest.hex(), b"abc", 512).compared == 2
+    assert "Z1 output" in course.check_trace(digest[:-1].hex() + f"{digest[-1] ^ 1:02x}", b"abc", 512).place
+    with pytest.raises(ValueError, match=r"line 2 .* mask"):
+        course.check_trace(format_block(spec.IV[0]) + "\n" + "1deadbeef " * 8, b"abc")
+
+
+def test_little_endian_words_are_named():
+    assert "big-endian" in course.check_trace("80636261" + " 0" * 7, b"abc").hint
+
+
+@pytest.mark.parametrize(("layer", "attempt"), [("inject", lambda state, m: None), ("mix_word", lambda a, b: a)])
+def test_a_layer_that_returns_too_little_is_told_so(layer, attempt):
+    with pytest.raises(TypeError, match=f"your {layer} returned"):
+        course.check_layer(layer, attempt)
+
+
+def test_a_right_answer_counts_in_any_usual_form():
+    rounds, cell, pair = (course.exercise(name, "Ada") for name in ("rounds", "lat-cell", "right-pair"))
+    count = spec.width(rounds.given["bits"]) * (rounds.given["length"] // 32 + 2 + (rounds.given["bits"] > 256))
+    assert all(map(rounds.check, (count, float(count), str(count))))
+    assert not rounds.check(count + 0.5)
+    assert sum(bool(cell.check(f"{eighths}/8")) for eighths in range(-8, 9)) == 1
+    blocks = [[0] * 4 + [-(x >> k & 1) % 2**32 for k in range(4)] for x in range(16)]
+    assert pair.check(format_block(next(filter(pair.check, blocks)), " "))
+    assert rounds.check(...).message == "No answer yet."
+
+
 def test_an_unrecognisable_value_names_the_last_correct_one():
     assert "last correct value: round 0, H1 initial" in course.check_trace([spec.IV[1], spec.IV[4]], b"abc").place
 
@@ -57,7 +106,7 @@ def test_exercises_depend_on_the_student_and_turn_down_wrong_answers(name):
     task = course.exercise(name, "Ada Lovelace")
     assert task.question == course.exercise(name, " ada  lovelace").question
     assert len({course.exercise(name, student).question for student in "abcdef"}) > 1
-    for wrong in (-7, "text", [], [3, 3], object()):
+    for wrong in (-7, "text", [], [3, 3], object(), 10**400, "1/0"):
         assert not task.check(wrong)
         assert task.hint in task.check(wrong).message
 
