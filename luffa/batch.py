@@ -23,7 +23,7 @@ _WIDEST_GROUP = 32  # a multiple of what any kernel takes at once
 
 
 def _in_shards(work: _Work, rows: int, steps_per_row: int, threads: int) -> None:
-    """Cover the rows with short shards, which this thread and its helpers take in turn until `stop` is set."""
+    """Cover the rows with short shards, which this thread and a pool take in turn until `stop` is set."""
     size = max(_SHARD_STEPS // steps_per_row // _WIDEST_GROUP, 1) * _WIDEST_GROUP
     if rows * steps_per_row > _SHARD_STEPS:  # a few long messages should still reach every thread
         size = min(size, -(-rows // threads))
@@ -34,11 +34,11 @@ def _in_shards(work: _Work, rows: int, steps_per_row: int, threads: int) -> None
         while not stop[0] and (start := next(waiting, None)) is not None:
             work(slice(start, start + size), stop)
 
-    if (helpers := min(threads, len(starts)) - 1) < 1:
+    if (others := min(threads, len(starts)) - 1) < 1:
         return drain()
-    with ThreadPoolExecutor(helpers) as pool:
+    with ThreadPoolExecutor(others) as pool:
         try:
-            futures = [pool.submit(drain) for _ in range(helpers)]
+            futures = [pool.submit(drain) for _ in range(others)]
             drain()
             for future in futures:
                 future.result()
