@@ -1,4 +1,5 @@
 import json
+import signal
 from dataclasses import dataclass
 
 import pytest
@@ -11,6 +12,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+# A shell starts background jobs with SIGINT ignored, and the tests of Ctrl-C need it, here and in their subprocesses.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @dataclass

@@ -3,6 +3,7 @@
 import json
 import signal
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -140,8 +141,10 @@ def test_ctrl_c_keeps_the_bound_and_the_trail(monkeypatch):
     def interrupt_at_eight_steps(task, memory, stop, shard):
         if task.tails and shard == 0:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            deadline = time.monotonic() + 60
             while not stop[0]:
-                pass
+                assert time.monotonic() < deadline, "the interrupt never stopped the job"
+                time.sleep(0.01)
         return run_shard(task, memory, stop, shard)
 
     monkeypatch.setattr(_stages, "_run_shard", interrupt_at_eight_steps)
