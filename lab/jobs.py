@@ -26,7 +26,15 @@ Part = TypeVar("Part")
 
 _SAVE_SECONDS = 1.0
 _POLL_SECONDS = 0.1
-_SHARDS_AHEAD = 16  # for each worker: enough to ride out a slow shard, and the bound on memory
+_TASKS_AHEAD = 16  # for each worker: enough to ride out a slow task, and the bound on memory
+# A thread's task is one shard. A Dask task costs some 10 ms, so it takes as many shards as last about this long.
+_DASK_TASK_SECONDS = 1.2
+_MAX_TASK_SHARDS = 16
+
+
+def _run_task(work: Callable[[int], Part], shards: range) -> tuple[list[Part], float]:
+    started = time.monotonic()
+    return [work(shard) for shard in shards], time.monotonic() - started
 
 
 @dataclass(frozen=True)
@@ -92,6 +100,7 @@ class Job:
         self._stages = {} if self._path is None else _checkpoint.load(self._path, identity)
         self._done_on_disk = {stage: saved["done"] for stage, saved in self._stages.items()}
         self._submit: Callable[..., Future[Any]]
+        self._task_seconds = 0 if runner.scheduler is None else _DASK_TASK_SECONDS
         if runner.scheduler is None:
             self._workers = thread_count(runner.threads)
             self._submit = stack.enter_context(ThreadPoolExecutor(self._workers)).submit
@@ -125,17 +134,25 @@ class Job:
         if saved["shards"] != shards:
             raise ValueError(f"{self._path} cuts {stage} into other shards than this job does; name another file")
         done, value = saved["done"], saved["value"]
-        pending: deque[Future[Part]] = deque()
+        pending: deque[Future[tuple[list[Part], float]]] = deque()
+        submitted, task_shards = done, 1
         next_save = time.monotonic() + _SAVE_SECONDS
         try:
             with progress(stage, shards - done) as advance:
                 while done < shards and not self._stopped:
-                    while len(pending) < min(_SHARDS_AHEAD * self._workers, shards - done):
-                        pending.append(self._submit(work, done + len(pending)))
-                    if finished := len(wait([pending[0]], _POLL_SECONDS).done):
+                    while len(pending) < _TASKS_AHEAD * self._workers and submitted < shards:
+                        # Tasks shrink towards the end, so that the workers finish together.
+                        count = max(1, min(task_shards, (shards - submitted) // (2 * self._workers)))
+                        pending.append(self._submit(_run_task, work, range(submitted, submitted + count)))
+                        submitted += count
+                    parts: list[Part] = []
+                    if wait([pending[0]], _POLL_SECONDS).done:
+                        parts, seconds = pending.popleft().result()
+                        task_shards = min(int(self._task_seconds * len(parts) / (seconds + 1e-9)), _MAX_TASK_SHARDS)
+                    for part in parts:
                         # One assignment, so that Ctrl-C cannot part the count from the value.
-                        done, value = done + 1, merge(value, pending.popleft().result())
-                    advance(finished)
+                        done, value = done + 1, merge(value, part)
+                    advance(len(parts))
                     if (now := time.monotonic()) >= self._deadline and done < shards:
                         self._stopped = "time-limit"
                     if now >= next_save and self._record(stage, shards, done, value):

@@ -10,6 +10,7 @@ import pytest
 
 from luffa import Variant, backend
 from luffa.analysis.cubes import Cube, cube_sum
+from luffa.lab import jobs
 from luffa.lab.jobs import Runner
 from luffa.notation import format_block
 
@@ -49,6 +50,15 @@ def start_sum(order, *options):
 def test_shards_merge_in_order_whatever_order_they_finish_in():
     outcome = listing(Runner(threads=4), lambda shard: time.sleep(-shard % 4 / 500) or [shard])
     assert (outcome.value, outcome.stopped) == (list(range(20)), None)
+
+
+def test_tasks_of_several_shards_cover_each_shard_once(monkeypatch):
+    sizes, run_task = [], jobs._run_task
+    monkeypatch.setattr(jobs, "_run_task", lambda work, shards: sizes.append(len(shards)) or run_task(work, shards))
+    with Runner(threads=2).start("listing") as job:
+        job._task_seconds = 1e3  # as on Dask
+        assert job.fold("stage", lambda shard: [shard], 333, operator.add, []) == list(range(333))
+    assert (max(sizes), sum(sizes)) == (16, 333)
 
 
 def test_an_interrupted_job_keeps_its_value_and_resumes_without_repeating_work(tmp_path):
