@@ -84,6 +84,13 @@ THREADS = Runner()
 """The default: every core of this machine, no checkpoint, no time limit."""
 
 
+def as_runner(runner: object) -> Runner:
+    """Return an argument that is a Runner, and refuse any other by name."""
+    if not isinstance(runner, Runner):
+        raise TypeError(f"runner must be a Runner, such as Runner(threads=2), not {type(runner).__name__}")
+    return runner
+
+
 class Job:
     """One or more stages that share workers, a time limit and a checkpoint. `Runner.start` makes it.
 

@@ -14,7 +14,7 @@ from luffa.analysis.trail_search._code import Code, Trails, weights
 from luffa.analysis.trail_search._results import Model, TrailList, TrailSearch, check_all, conclude
 from luffa.analysis.trail_search._stages import CutShortError, Stages, Stop
 from luffa.backend import require_native, thread_count
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.results import Evidence
 from luffa.variant import LUFFA, Variant
 
@@ -104,6 +104,7 @@ def _prover(
     require_native("the trail search")
     code = Code.of(variant, linear)
     question = {"steps": variant.steps, "rotations": variant.rotations, "word_bits": variant.word_bits, **goal}
+    runner = as_runner(runner)
     with runner.start("trail search", version=_STAGES_VERSION, model=model, linear=linear, **question) as job:
         stages = Stages(job, code, int(float(memory_limit) * 1e9), thread_count(runner.threads))
         yield _Prover(stages, model == "truncated", variant.steps)
@@ -111,7 +112,7 @@ def _prover(
 
 def search(
     variant: Variant = LUFFA,
-    model: Model = "truncated",
+    model: Model = "code",
     *,
     linear: bool = False,
     prove: int | None = None,
@@ -148,7 +149,7 @@ def search(
 
 def minima(
     variant: Variant = LUFFA,
-    model: Model = "truncated",
+    model: Model = "code",
     *,
     linear: bool = False,
     memory_limit: float = MEMORY_LIMIT,
@@ -173,7 +174,7 @@ def minima(
 
 def list_trails(
     variant: Variant = LUFFA,
-    model: Model = "truncated",
+    model: Model = "code",
     *,
     max_weight: int,
     linear: bool = False,

@@ -99,7 +99,7 @@ def test_the_list_is_that_of_brute_force(model, variant, linear, extra):
 
 def test_every_transition_is_listed_on_every_backend(every_backend):
     variant = Variant(steps=2, rotations=(2, 0, 2, 1), word_bits=4)
-    assert set(list_trails(variant, max_weight=11).trails) == all_trails(variant, False, "truncated", 11)
+    assert set(list_trails(variant, "truncated", max_weight=11).trails) == all_trails(variant, False, "truncated", 11)
 
 
 @pytest.mark.parametrize("rotations", [(2, 6, 2, 1), (2, 4, 6, 3), (1, 3, 6, 2)])
@@ -118,7 +118,7 @@ def bridged(monkeypatch, variant, linear, limits):
     monkeypatch.setattr("luffa.analysis.trail_search._code.Code.word", lambda self, _, steps, at: [2**64 - 1] * steps)
     monkeypatch.setattr(_bridge, "tail_limits", lambda budget: dict(zip((2, 3), limits, strict=True)))
     monkeypatch.setattr(_bridge, "_shard_count", lambda budget: 3)
-    return search(variant, linear=linear, prove=minimum(variant, linear, "truncated") + 1)
+    return search(variant, "truncated", linear=linear, prove=minimum(variant, linear, "truncated") + 1)
 
 
 LIMITS = [(0, 0), (0, 14), (9, 0), (6, 10)]
@@ -138,7 +138,7 @@ def test_bridging_with_any_limits_on_tails(monkeypatch, rotations, word_bits, li
 def test_six_bit_words(monkeypatch, rotations, linear):
     for steps in range(2, 9):
         variant = Variant(steps=steps, rotations=rotations, word_bits=6)
-        assert search(variant, linear=linear).best == minimum(variant, linear, "truncated")
+        assert search(variant, "truncated", linear=linear).best == minimum(variant, linear, "truncated")
     for limits, variant in itertools.product(LIMITS, [Variant(rotations=rotations, word_bits=6)]):
         assert bridged(monkeypatch, variant, linear, limits).best == minimum(variant, linear, "truncated")
 

@@ -17,7 +17,7 @@ from luffa.lab.jobs import Runner
 
 @pytest.mark.parametrize("linear", [False, True])
 def test_four_truncated_steps_with_witnesses(linear):
-    result = search(Variant(steps=4), linear=linear)
+    result = search(Variant(steps=4), "truncated", linear=linear)
     assert (result.lower_bound, result.best, result.proved, result.evidence) == (33, 33, True, "proved")
     assert [trails.activity(block) for block in result.witnesses] == list(result.patterns[:-1])
     mixed = [trails.propagate(block, linear=linear) for block in result.witnesses]
@@ -32,7 +32,7 @@ def test_the_code_minima():
 
 @pytest.mark.slow
 def test_five_truncated_steps():
-    result = search(Variant(steps=5), prove=51)
+    result = search(Variant(steps=5), "truncated", prove=51)
     assert (result.best, result.proved) == (50, True)
 
 
@@ -45,7 +45,7 @@ def test_the_second_method_gives_33_too():
 @pytest.mark.parametrize("rotations", [(14, 14, 28, 1), (28, 16, 14, 1), (6, 20, 26, 3)])
 def test_the_two_methods_agree_on_other_rotations(rotations, linear):
     variant = Variant(steps=4, rotations=rotations)
-    minimum = search(variant, linear=linear).best
+    minimum = search(variant, "truncated", linear=linear).best
     assert ladder_bound(variant, max_weight=minimum, linear=linear) == minimum
     assert ladder_bound(variant, max_weight=minimum - 2, linear=linear) == minimum - 1
 
@@ -58,7 +58,7 @@ def test_bridging_agrees_with_plain_extension(monkeypatch, rotations, word_bits)
     variant = Variant(rotations=rotations, word_bits=word_bits)
     code, bounds = Code.of(variant, False), list(range(9))
     monkeypatch.setattr(_bridge, "STEPS", 0)
-    minimum = search(variant).best
+    minimum = search(variant, "truncated").best
     monkeypatch.undo()
     with Runner().start("bridging") as job:
         stages = _stages.Stages(job, code, 10**9, 1)
@@ -74,7 +74,7 @@ def test_the_second_method_refuses_to_exhaust_memory(monkeypatch):
 
 def test_odd_rotations_at_full_size():
     variant = Variant(steps=2, rotations=(3, 7, 12, 1))
-    assert search(variant).best == trails.branch_number(variant)
+    assert search(variant, "truncated").best == trails.branch_number(variant)
 
 
 def test_masks_follow_the_mirror_image_of_differences():
@@ -110,9 +110,9 @@ def test_past_30_positions_the_witness_decides(sums, possible):
 
 def test_results_do_not_depend_on_threads_or_shards(monkeypatch):
     variant = Variant(steps=3)
-    expected = list_trails(variant, max_weight=20, runner=Runner(threads=1))
+    expected = list_trails(variant, "truncated", max_weight=20, runner=Runner(threads=1))
     monkeypatch.setattr(_plan, "shard_count", lambda *_: 7)
-    assert list_trails(variant, max_weight=20, runner=Runner(threads=3)) == expected
+    assert list_trails(variant, "truncated", max_weight=20, runner=Runner(threads=3)) == expected
     assert min(expected.counts) == 14
 
 
@@ -129,7 +129,7 @@ def test_leon_finds_the_designers_weight():
 
 
 def test_a_time_limit_keeps_the_bound_and_the_trail():
-    result = search(runner=Runner(time_limit=0.5))
+    result = search(model="truncated", runner=Runner(time_limit=0.5))
     assert (result.proved, result.stopped, result.evidence) == (False, "time-limit", "found")
     assert 8 <= result.lower_bound < result.best == result.trail.active
     assert trails.first_fault(result.trail) is None
@@ -148,7 +148,7 @@ def test_ctrl_c_keeps_the_bound_and_the_trail(monkeypatch):
         return run_shard(task, memory, stop, shard)
 
     monkeypatch.setattr(_stages, "_run_shard", interrupt_at_eight_steps)
-    result = search()
+    result = search(model="truncated")
     assert (result.lower_bound, result.best, result.proved, result.stopped) == (66, 112, False, "interrupt")
 
 
@@ -164,19 +164,19 @@ def test_a_search_resumes_from_its_checkpoint(monkeypatch, tmp_path):
         return run_shard(task, memory, stop, shard)
 
     monkeypatch.setattr(_stages, "_run_shard", watched)
-    first = search(variant, runner=runner)
+    first = search(variant, "truncated", runner=runner)
     assert (first.lower_bound, first.stopped) == (32, "memory-limit")
     failing.clear(), ran.clear()
-    resumed = search(variant, runner=runner)
+    resumed = search(variant, "truncated", runner=runner)
     assert (resumed.best, resumed.proved, resumed.stopped) == (33, True, None)
     assert ran == [(33, 2), (33, 3)]
     with pytest.raises(ValueError, match="another job"):
-        search(variant, linear=True, runner=runner)
+        search(variant, "truncated", linear=True, runner=runner)
 
 
 @pytest.mark.parametrize("limit", [{"memory_limit": 1e-3}, {"runner": Runner(time_limit=0.2)}])
 def test_a_list_that_was_cut_short_says_so(limit):
-    listed = list_trails(Variant(steps=2), max_weight=22, **limit)
+    listed = list_trails(Variant(steps=2), "truncated", max_weight=22, **limit)
     assert (listed.complete, listed.evidence) == (False, "found")
     assert f"Incomplete: {'memory' if 'memory_limit' in limit else 'time'}-limit" in str(listed)
 
@@ -186,7 +186,7 @@ def test_json_has_patterns_in_hex():
     stored = json.loads(result.to_json())
     assert [int(pattern, 16) for pattern in stored["patterns"]] == list(result.patterns)
     assert {len(text) for text in stored["patterns"]} == {16}
-    assert json.loads(list_trails(Variant(steps=2), max_weight=5).to_json())["counts"] == {"5": 2}
+    assert json.loads(list_trails(Variant(steps=2), "truncated", max_weight=5).to_json())["counts"] == {"5": 2}
 
 
 @pytest.mark.parametrize(
