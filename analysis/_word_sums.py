@@ -10,7 +10,7 @@ from functools import cache
 from typing import TypeAlias
 
 from luffa import spec
-from luffa.variant import Variant
+from luffa.variant import Variant, as_variant
 
 Box: TypeAlias = tuple[int, ...]
 Basis: TypeAlias = tuple[int, ...]
@@ -20,7 +20,7 @@ MASKS = range(1, 16)
 
 def group_boxes(variant: Variant, inverse: bool = False) -> tuple[Box, Box]:
     """Return SubCrumb's table in each group with the words in their natural order, so with the shuffle folded in."""
-    return _group_boxes(Variant(sbox=variant.sbox, shuffle=variant.shuffle, word_bits=1), inverse)
+    return _group_boxes(Variant(sbox=as_variant(variant).sbox, shuffle=variant.shuffle, word_bits=1), inverse)
 
 
 @cache

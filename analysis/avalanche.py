@@ -14,11 +14,11 @@ from luffa.analysis import _masks
 from luffa.analysis._target_sums import sums
 from luffa.analysis.targets import Target
 from luffa.lab import plots
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 if TYPE_CHECKING:
     import networkx
@@ -117,7 +117,7 @@ def dependency_matrices(variant: Variant = LUFFA, j: int = 0, *, inverse: bool =
     >>> dependency_matrices(Variant(steps=4)).all(axis=(1, 2)).tolist()
     [False, False, False, True]
     """
-    reach, matrices = np.eye(8 * variant.word_bits, dtype=np.float32), []
+    reach, matrices = np.eye(8 * as_variant(variant).word_bits, dtype=np.float32), []
     for wires in _step_wires(variant, j, inverse):
         matrices.append(reach @ wires > 0)
         reach = matrices[-1].astype(np.float32)
@@ -133,7 +133,7 @@ def dependency_graph(variant: Variant = LUFFA, j: int = 0, *, inverse: bool = Fa
     """
     import networkx
 
-    graph, bits = networkx.DiGraph(), _masks.bit_numbers(8, variant.word_bits)
+    graph, bits = networkx.DiGraph(), _masks.bit_numbers(8, as_variant(variant).word_bits)
     for done, wires in enumerate(_step_wires(variant, j, inverse)):
         graph.add_edges_from(((done, bits[a]), (done + 1, bits[b])) for a, b in np.argwhere(wires))
     return graph
@@ -162,7 +162,7 @@ def avalanche(
     def merge(total: Any, part: NDArray[np.uint8]) -> Any:
         return (np.array(total, np.int64) + part).tolist()
 
-    with runner.start("avalanche", variant=variant, j=j, inverse=inverse, samples=samples, seed=seed) as job:
+    with as_runner(runner).start("avalanche", variant=variant, j=j, inverse=inverse, samples=samples, seed=seed) as job:
         work = partial(_count_flips, tuple(_prefixes(variant, j, inverse)), samples, seed)
         flips = np.array(job.fold("Flipping bits", work, -(-samples // _BATCH), merge, 0), np.int64)
 

@@ -14,7 +14,7 @@ from luffa.analysis import _masks
 from luffa.analysis._masks import Words
 from luffa.analysis._target_sums import sums
 from luffa.analysis.targets import Target
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import interval
 from luffa.lab.tables import Table
@@ -152,7 +152,7 @@ def _measure(
         raise ValueError("the output mask is zero")
 
     identity = {"target": target, "variant": variant, "difference": difference, "output": output}
-    with runner.start(kind, **identity, samples=samples, seed=seed) as job:
+    with as_runner(runner).start(kind, **identity, samples=samples, seed=seed) as job:
         hits, control_hits = (
             job.fold(stage, partial(_count, partial(draw, stream), output, linear), -(-samples // _SHARD), add, 0)
             for stage, stream in (("Counting pairs", _MEASUREMENT), ("Counting on a random function", _CONTROL))

@@ -11,7 +11,7 @@ import numpy as np
 from luffa import _cubes, spec
 from luffa._checks import integer, integers
 from luffa._cubes import Words
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.notation import format_block, parse_block
 from luffa.variant import LUFFA, Variant, as_variant
 
@@ -177,7 +177,8 @@ def _sum_one(cube: Cube, j: int, variant: Variant, runner: Runner, everything: b
     def merge(total: Any, part: Words) -> Any:
         return (np.array(total, np.uint32) ^ part[0]).tolist()
 
-    with runner.start("cube sums" if everything else "cube sum", cube=cube, j=work.j, variant=variant) as job:
+    kind = "cube sums" if everything else "cube sum"
+    with as_runner(runner).start(kind, cube=cube, j=work.j, variant=variant) as job:
         work.stop = job.stop
         return np.array(job.fold("Summing the cube", work, work.shards, merge, 0), np.uint32)
 

@@ -21,7 +21,7 @@ from luffa.analysis.degree_estimates import TABLE_5, TABLE_6, Recurrence
 from luffa.analysis.distinguish import balanced_words
 from luffa.analysis.targets import Target
 from luffa.lab import plots
-from luffa.lab.jobs import THREADS, Job, Runner
+from luffa.lab.jobs import THREADS, Job, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
@@ -169,7 +169,8 @@ def degrees(
         return variant.replace(steps=steps - 1, first_step=variant.first_step + 1, tweak=False)
 
     counts = range(1, variant.steps + 1)
-    with runner.start("degrees", variant=variant, j=j, inverse=inverse, max_order=max_order, seed=seed) as job:
+    identity = {"variant": variant, "j": j, "inverse": inverse, "max_order": max_order, "seed": seed}
+    with as_runner(runner).start("degrees", **identity) as job:
         return Degrees(
             evidence=Evidence.PROVED,
             variant=variant,
@@ -204,7 +205,8 @@ def lower_bound(
     highest = min(
         upper_bound(variant, inverse=inverse, output=output), integer("max_order", max_order, 1, MAX_DIMENSION)
     )
-    with runner.start("lower bound", target=target, variant=variant, output=output, order=highest, seed=seed) as job:
+    identity = {"target": target, "variant": variant, "output": output, "order": highest, "seed": seed}
+    with as_runner(runner).start("lower bound", **identity) as job:
         return _lower_bound(job, target, output, highest, seed)
 
 

@@ -19,7 +19,7 @@ from luffa.analysis._word_sums import (
     monomials,
     output_degree,
 )
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["Output", "bcd_bound", "distinguisher_bound", "recurrence_bound", "upper_bound", "weight_bound"]
 
@@ -51,7 +51,7 @@ def bcd_bound(variant: Variant = LUFFA, *, inverse: bool = False, output: Output
     >>> [bcd_bound(Variant(version=1, steps=steps)) for steps in range(5, 9)]
     [130, 214, 242, 251]
     """
-    n, bound, gamma = 8 * variant.word_bits, 1, _gamma(group_boxes(variant, flag("inverse", inverse))[0])
+    n, bound, gamma = 8 * as_variant(variant).word_bits, 1, _gamma(group_boxes(variant, flag("inverse", inverse))[0])
     for steps in range(1, variant.steps + 1):
         by_recurrence = recurrence_bound(variant.replace(steps=steps), inverse=inverse, output=output)
         bound = min(by_recurrence, math.floor(n - (n - bound) / gamma))
@@ -101,7 +101,7 @@ def distinguisher_bound(variant: Variant = LUFFA, *, inverse: bool = False, outp
     """
     return (
         upper_bound(variant.replace(steps=variant.steps - 1), inverse=inverse, output=output)
-        if variant.steps > 1
+        if as_variant(variant).steps > 1
         else 1
     )
 

@@ -15,7 +15,7 @@ from luffa.analysis._target_sums import job_sums
 from luffa.analysis._trails.gf2 import solve
 from luffa.analysis.cubes import Cube
 from luffa.analysis.targets import Target
-from luffa.lab.jobs import THREADS, Job, Runner
+from luffa.lab.jobs import THREADS, Job, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
@@ -99,7 +99,7 @@ def target_sum(target: Target, cube: Cube, runner: Runner = THREADS) -> tuple[in
     directions, base = _directions(target, cube), np.array([cube.base], np.uint32)
     if (target.inputs_from(base) != base).any():
         raise ValueError("the cube's base must fit the word size and, for the hash, have its padding bit 224 set")
-    with runner.start("target sum", target=target, variant=target.variant, cube=cube) as job:
+    with as_runner(runner).start("target sum", target=target, variant=target.variant, cube=cube) as job:
         return tuple(job_sums(target, base, directions, job, "Summing the cube")[0].tolist())
 
 
@@ -125,7 +125,7 @@ def distinguish(
     """
     _directions(target, cube)
     identity = {"directions": cube.directions, "scope": scope, "confirmations": confirmations, "seed": seed}
-    with runner.start("distinguish", target=target, variant=target.variant, **identity) as job:
+    with as_runner(runner).start("distinguish", target=target, variant=target.variant, **identity) as job:
         return run_in_job(job, "the cube", target, cube, scope, confirmations, seed)
 
 

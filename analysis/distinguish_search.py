@@ -9,7 +9,7 @@ from luffa.analysis._masks import describe_directions
 from luffa.analysis.cubes import MAX_DIMENSION, Cube
 from luffa.analysis.distinguish import Distinguisher, Scope, run_in_job
 from luffa.analysis.targets import Target
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.progress import track
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
@@ -104,7 +104,7 @@ def smallest_cube(
     tried: dict[Cube, Distinguisher] = {}
     identity = {"max_order": max_order, "attempts": attempts, "scope": scope, "seed": seed}
 
-    with runner.start("smallest cube", target=target, variant=target.variant, **identity) as job:
+    with as_runner(runner).start("smallest cube", target=target, variant=target.variant, **identity) as job:
 
         def first_success(cubes: list[Cube], description: str) -> Distinguisher | None:
             for cube in track(cubes, description):
@@ -160,7 +160,7 @@ def zero_sum(
     after = variant.replace(steps=variant.steps - backward, first_step=variant.first_step + backward, tweak=False)
     sides = {"inputs": Target("inverse", variant.replace(steps=backward), j=j), "outputs": Target(variant=after, j=j)}
     identity = {"cube": cube, "backward": backward, "scope": scope, "confirmations": confirmations, "seed": seed}
-    with runner.start("zero-sum", j=j, variant=variant, **identity) as job:
+    with as_runner(runner).start("zero-sum", j=j, variant=variant, **identity) as job:
         inputs, outputs = (
             run_in_job(job, f"the {name}", side, cube, scope, confirmations, seed) for name, side in sides.items()
         )

@@ -22,7 +22,7 @@ from luffa.analysis.targets import Target
 from luffa.lab.progress import progress
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["Balance", "BalanceProof", "DivisionSurvey", "WordBalance", "division_survey", "prove_balanced"]
 
@@ -90,7 +90,7 @@ def prove_balanced(
     >>> prove_balanced(Cube.of_order([0] * 8, 3), [[0], [0, 32]], variant=Variant(version=1, steps=2)).verdicts
     ('balanced', 'balanced')
     """
-    masks = [_masks.sum_of_bits(bits, 8, variant.word_bits) for bits in sums]
+    masks = [_masks.sum_of_bits(bits, 8, as_variant(variant).word_bits) for bits in sums]
     model = _model(cube, j, variant)
     return BalanceProof(
         evidence=Evidence.PROVED,

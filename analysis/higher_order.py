@@ -26,12 +26,12 @@ from luffa.analysis.distinguish_search import smallest_cube, zero_sum
 from luffa.analysis.division import division_survey, prove_balanced
 from luffa.analysis.targets import Target
 from luffa.lab import plots
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import interval, random_blocks
 from luffa.lab.tables import Table
 from luffa.notation import format_block
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -185,7 +185,7 @@ def success_rates(
     1.0
     """
     order, trials, seed = integer("order", order, 1), integer("trials", trials, 1), integer("seed", seed, 0)
-    cube = Cube.of_order([0] * 8, order, word, variant.word_bits)
+    cube = Cube.of_order([0] * 8, order, word, as_variant(variant).word_bits)
     work = _Shards(partial(_random_states, seed, variant.word_bits), trials, cube, j, variant, everything=True)
 
     def merge(tally: dict[str, Any], part: Words) -> dict[str, Any]:
@@ -196,7 +196,7 @@ def success_rates(
         return {"parts": 0, "sums": 0, "successes": (successes + tally["successes"]).tolist()}
 
     parameters = {"order": order, "trials": trials, "word": int(word), "j": work.j, "variant": variant, "seed": seed}
-    with runner.start("success rates", **parameters) as job:
+    with as_runner(runner).start("success rates", **parameters) as job:
         work.stop = job.stop
         empty: dict[str, Any] = {"parts": 0, "sums": 0, "successes": 0}
         by_order = job.fold(f"Order-{order} differences of {variant}", work, work.shards, merge, empty)["successes"]

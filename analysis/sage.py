@@ -20,7 +20,7 @@ from luffa.lab.extras import MissingExtraError, require
 from luffa.lab.progress import progress
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = [
     "Polynomials",
@@ -84,7 +84,7 @@ def mixword_matrix(variant: Variant = LUFFA, *, linear: bool = False) -> Any:
     >>> mixword_matrix().column(32).nonzero_positions()  # from bit 0 of the right word
     [0, 10, 14, 33, 47]
     """
-    images = generator_matrix(variant.replace(steps=2), linear=linear)[:, 2 * variant.word_bits :]
+    images = generator_matrix(as_variant(variant).replace(steps=2), linear=linear)[:, 2 * variant.word_bits :]
     return _matrix(_field(2), images.T.tolist())
 
 
@@ -227,7 +227,7 @@ def polynomials(
     if not (count := cube.dimension + len(free)):
         raise ValueError("there are no variables: give the cube a direction, or name a free bit")
     words_used = [*cube.base, *map(max, cube.directions), *(1 << bit % 32 for bit in free)]
-    if max(words_used) > variant.word_mask:
+    if max(words_used) > as_variant(variant).word_mask:
         raise ValueError(f"the cube or a free bit is out of range for {variant.word_bits}-bit words")
     degrees: list[tuple[int, ...]] = []
 

@@ -12,7 +12,7 @@ from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
 from luffa.lab.trace import trace
 from luffa.notation import format_block
-from luffa.variant import LUFFA, SBOXES, Variant
+from luffa.variant import LUFFA, SBOXES, Variant, as_variant
 
 __all__ = ["LAYERS", "Diagnosis", "check_layer", "check_trace"]
 
@@ -113,7 +113,8 @@ def check_layer(layer: str, function: Callable[..., Any], variant: Variant = LUF
     if layer not in _LAYERS:
         raise ValueError(f"no layer is called {layer!r}: choose from {', '.join(LAYERS)}")
     size, arguments, reference = _LAYERS[layer]
-    cases = [(a, arguments[i % len(arguments)]) for i, a in enumerate(_inputs(size, variant.word_bits, seed))]
+    inputs = _inputs(size, as_variant(variant).word_bits, seed)
+    cases = [(a, arguments[i % len(arguments)]) for i, a in enumerate(inputs)]
     common: dict[str, Any] = {"evidence": Evidence.MEASURED, "variant": variant, "seed": seed}
 
     def answers(model: Variant) -> list[_Words]:

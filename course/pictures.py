@@ -11,7 +11,7 @@ from luffa.analysis import ddt
 from luffa.lab import plots
 from luffa.lab.statistics import random_blocks
 from luffa.lab.tables import Table
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -58,13 +58,13 @@ def plot_block(block: Sequence[int], caption: str = "", variant: Variant = LUFFA
     >>> plot_block(spec.IV[0], "H0").get_xlabel()
     'bit position'
     """
-    return _grids({caption: integers("block", block, 8, 0, variant.word_mask)}, variant.word_bits, ax)
+    return _grids({caption: integers("block", block, 8, 0, as_variant(variant).word_mask)}, variant.word_bits, ax)
 
 
 def _differences(bit: int, j: int, variant: Variant, seed: int) -> dict[str, spec.Block]:
     """Return the difference after each layer between a random block and the same block with one bit flipped."""
     word, position = divmod(integer("bit", bit, 0, 255), 32)
-    integer("the bit's position in its word", position, 0, variant.word_bits - 1)
+    integer("the bit's position in its word", position, 0, as_variant(variant).word_bits - 1)
     flip = tuple((k == word) << position for k in range(8))
     block = random_blocks(seed, 1, variant.word_bits)[0].tolist()
     first: dict[str, spec.Block] = {}
@@ -111,7 +111,7 @@ def plot_ddt_cell(before: int, after: int, variant: Variant = LUFFA, ax: "Axes |
     """
     from matplotlib.patches import Rectangle
 
-    box, inputs = variant.sbox, ddt.inputs(variant.sbox, before, after)
+    box, inputs = as_variant(variant).sbox, ddt.inputs(variant.sbox, before, after)
     pairs = [f"S({x:x}, {x ^ before:x}) = ({box[x]:x}, {box[x ^ before]:x})" for x in inputs if x < x ^ before]
     with plots.axes(ax, size=(5.4, 4.8)) as ax:
         ddt.table(box).plot(ax)

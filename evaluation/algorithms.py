@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import luffa
 from luffa import spec
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["HashFunction", "by_name"]
 
@@ -27,6 +27,7 @@ def by_name(name: str = "luffa", variant: Variant = LUFFA) -> dict[int, HashFunc
     ([224, 256, 384, 512], [512])
     """
     wanted = re.sub(r"[-_ ]", "", name.lower())
+    as_variant(variant)
     found = {
         bits: HashFunction(
             f"luffa{bits}", partial(luffa.new, bits, variant=variant), partial(luffa.digest, bits=bits, variant=variant)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from luffa._checks import integers
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["format_block", "parse_block"]
 
@@ -31,4 +31,5 @@ def parse_block(text: str, variant: Variant = LUFFA) -> tuple[int, ...]:
         raise ValueError(f"a block is 64 hex digits, and {stray[0]!r} is not one")
     if len(digits) != 64:
         raise ValueError(f"a block is 64 hex digits, not {len(digits)}")
-    return integers("the block", [int(digits[i : i + 8], 16) for i in range(0, 64, 8)], 8, 0, variant.word_mask)
+    words = [int(digits[i : i + 8], 16) for i in range(0, 64, 8)]
+    return integers("the block", words, 8, 0, as_variant(variant).word_mask)

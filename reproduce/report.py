@@ -13,7 +13,7 @@ from typing import Any
 from luffa import backend
 from luffa._checks import integer
 from luffa.lab.files import StrPath, write_atomically
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.progress import duration, progress
 from luffa.lab.results import Evidence, Result, plain
 from luffa.lab.tables import Table
@@ -107,7 +107,7 @@ def claim_ids() -> list[str]:
 
 
 def _check(claim: Claim, settings: Settings) -> ClaimResult:
-    if (checkpoint := settings.runner.checkpoint) is not None:
+    if (checkpoint := as_runner(settings.runner).checkpoint) is not None:
         settings = replace(settings, runner=replace(settings.runner, checkpoint=f"{Path(checkpoint)}.{claim.id}"))
     started = time.monotonic()
     try:

@@ -6,18 +6,16 @@ Sage's preparser replaces what a user types, and must print the same.
 
 import ast
 import doctest
-import importlib
-import pkgutil
 
 import numpy as np
 import pytest
+from public_names import import_modules, public_callables
 
 import luffa
 from luffa.analysis import sage
 from luffa.lab.results import Result
 
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-LAYERS = ("luffa.analysis", "luffa.evaluation", "luffa.reproduce", "luffa.lab")
 
 
 class RouteCalls(ast.NodeTransformer):
@@ -33,16 +31,6 @@ def converted(value, integer):
     if type(value) in (list, tuple):
         return type(value)(converted(item, integer) for item in value)
     return value
-
-
-def public_callables(modules):
-    return {
-        value
-        for module in modules
-        if "._" not in module.__name__
-        for name in getattr(module, "__all__", [name for name in vars(module) if not name.startswith("_")])
-        if callable(value := getattr(module, name)) and getattr(value, "__module__", "").startswith("luffa")
-    }
 
 
 def wrapper(public, integer, calls):
@@ -66,12 +54,7 @@ def wrapper(public, integer, calls):
 
 @pytest.fixture(scope="module")
 def modules():
-    names = {"luffa"}
-    for package in ("luffa", *LAYERS):
-        names |= {
-            found.name for found in pkgutil.walk_packages(importlib.import_module(package).__path__, f"{package}.")
-        }
-    return [importlib.import_module(name) for name in sorted(names) if not name.startswith("luffa.cli")]
+    return import_modules()
 
 
 def numpy_integer(value):

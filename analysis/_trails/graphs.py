@@ -9,7 +9,7 @@ from luffa._checks import flag, integer
 from luffa.analysis._trails.crumbs import crumb_weights
 from luffa.analysis._trails.mixword import mix_pair
 from luffa.analysis._trails.model import Trail, TruncatedTrail, boxes, halves, join
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 if TYPE_CHECKING:
     from networkx import DiGraph
@@ -27,7 +27,7 @@ def transition_graph(variant: Variant = LUFFA, *, linear: bool = False, group: i
     """
     import networkx
 
-    table, orders = crumb_weights(variant.sbox, flag("linear", linear)), spec.crumb_words(variant)
+    table, orders = crumb_weights(as_variant(variant).sbox, flag("linear", linear)), spec.crumb_words(variant)
     graph = networkx.DiGraph()
     graph.add_nodes_from(range(1, 16))
     crumbs = [

@@ -16,7 +16,7 @@ from luffa.analysis._trails.model import Trail, box_words
 from luffa.analysis._trails.pairs import require_valid
 from luffa.analysis._trails.sampling import Batch, survivors
 from luffa.batch import permute
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.statistics import interval
 from luffa.lab.tables import Table
@@ -104,7 +104,7 @@ def measure(
     samples, seed = integer("samples", samples, 1, 2**48), integer("seed", seed, 0)
     if not (flag("ends_only", ends_only) or trail.linear):
         forced = chances.index(min(chances))
-    with runner.start("measure", trail=trail, forced=forced, samples=samples, seed=seed) as job:
+    with as_runner(runner).start("measure", trail=trail, forced=forced, samples=samples, seed=seed) as job:
         work = partial(_hits, trail, forced, samples, seed)
         outcome = job.try_fold("sampling", work, -(-samples // _SHARD), operator.add, 0)
     hits, samples = outcome.value, min(samples, outcome.done * _SHARD)

@@ -11,7 +11,7 @@ from luffa import spec
 from luffa._checks import flag
 from luffa.analysis._trails import gf2
 from luffa.analysis._trails.model import TruncatedTrail, as_pattern, boxes, every_box, halves, join
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 
 def mix_pair(left: Any, right: Any, variant: Variant, linear: bool) -> tuple[Any, Any]:
@@ -47,7 +47,7 @@ def propagate(
     """
     if len(block) != 8:
         raise ValueError(f"a block has 8 words, not {len(block)}")
-    layer = unmix_pair if inverse else mix_pair
+    layer, variant = unmix_pair if inverse else mix_pair, as_variant(variant)
     lefts, rights = zip(*(layer(block[k], block[k + 4], variant, linear) for k in range(4)), strict=True)
     return lefts + rights
 
@@ -76,7 +76,7 @@ def generator_matrix(variant: Variant = LUFFA, *, linear: bool = False) -> NDArr
     >>> generator_matrix(Variant(steps=4)).shape
     (64, 256)
     """
-    order = [base + i for base in (32, 0) for i in range(variant.word_bits)]
+    order = [base + i for base in (32, 0) for i in range(as_variant(variant).word_bits)]
     words = (code_word(1 << box, variant, linear=linear).patterns for box in order)
     return np.array([[pattern >> box & 1 for pattern in word for box in order] for word in words], np.uint8)
 
@@ -87,7 +87,7 @@ def mixword_polynomials(variant: Variant = LUFFA, *, linear: bool = False) -> li
     >>> mixword_polynomials()[1]
     [[1, 3, 15], [1, 15]]
     """
-    images = [mix_pair(*unit, variant, flag("linear", linear)) for unit in ((1, 0), (0, 1))]
+    images = [mix_pair(*unit, as_variant(variant), flag("linear", linear)) for unit in ((1, 0), (0, 1))]
     return [[boxes(image[row]) for image in images] for row in range(2)]
 
 
@@ -115,4 +115,4 @@ def right_kernel(variant: Variant = LUFFA) -> list[int]:
     >>> [hex(b) for b in right_kernel()]
     ['0x55555555', '0xaaaaaaaa']
     """
-    return gf2.solve(spec.mix_word(0, 1 << i, variant)[1] for i in range(variant.word_bits))[1]
+    return gf2.solve(spec.mix_word(0, 1 << i, variant)[1] for i in range(as_variant(variant).word_bits))[1]

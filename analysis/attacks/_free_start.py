@@ -8,7 +8,7 @@ from luffa import spec
 from luffa._checks import integer
 from luffa.analysis import injection
 from luffa.analysis.attacks._results import Collision, Preimage
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 _QUOTED_PREIMAGE_COSTS = {384: 64, 512: 128}
 
@@ -19,7 +19,7 @@ def column(element: int, positions: int) -> spec.Block:
 
 
 def _random_block(generator: random.Random, variant: Variant) -> spec.Block:
-    return tuple(generator.getrandbits(variant.word_bits) for _ in range(8))
+    return tuple(generator.getrandbits(as_variant(variant).word_bits) for _ in range(8))
 
 
 def free_start_second_preimage(message: bytes, bits: int = 256, variant: Variant = LUFFA) -> Collision:
@@ -68,7 +68,7 @@ def free_start_preimage(
     >>> spec.digest(b"abc", iv=found.iv) == bytes(32)
     True
     """
-    target, n, seed = bytes(memoryview(target)), variant.word_bits, integer("seed", seed, 0)
+    target, n, seed = bytes(memoryview(target)), as_variant(variant).word_bits, integer("seed", seed, 0)
     lengths = {size: len(spec.to_bytes([0] * (size // 32), variant)) for size in (256, 224, 384, 512)}
     if bits is None:
         bits = next((size for size, length in lengths.items() if length == len(target)), 256)

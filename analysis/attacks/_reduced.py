@@ -22,7 +22,7 @@ from luffa.analysis.attacks._trails import (
     log2_solving_seconds,
 )
 from luffa.analysis.sat import Formula, SatWord, Solver
-from luffa.lab.jobs import THREADS, Job, Runner
+from luffa.lab.jobs import THREADS, Job, Runner, as_runner
 from luffa.lab.tables import Table
 from luffa.variant import Variant
 
@@ -176,7 +176,7 @@ def reduced_collision(
     seed, semi_free_start = integer("seed", seed, 0), flag("semi_free_start", semi_free_start)
     if spec.width(bits) != 3:
         raise ValueError(f"the collision search serves Luffa-224 and Luffa-256, not Luffa-{bits}")
-    limit = runner.time_limit or math.inf
+    limit = as_runner(runner).time_limit or math.inf
     deadline = time.monotonic() + limit
     attack = "Semi-free-start collision" if semi_free_start else "Collision"
     costs = {

@@ -25,7 +25,7 @@ from luffa.analysis.attacks._multicollision import multicollision, multicollisio
 from luffa.analysis.attacks._semi_free_start import semi_free_start_collision, semi_free_start_estimate
 from luffa.backend import thread_count
 from luffa.lab import plots
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
 
@@ -162,7 +162,7 @@ def _admitted(attack: str, w: int, sizes: list[int], trials: int, runner: Runner
     """Judge all the runs together, and return a runner with no more threads than the memory limit has room for."""
     seconds, memory = zip(*(_ESTIMATES[attack](random_mode(attack, size, w)) for size in sizes), strict=True)
     total = Estimate(float(np.logaddexp2.reduce(seconds)) + math.log2(trials), max(memory))
-    threads = min(thread_count(runner.threads), total.copies_in_memory, trials)
+    threads = min(thread_count(as_runner(runner).threads), total.copies_in_memory, trials)
     what = f"{trials} runs of the {attack} attack at each size up to {max(sizes)} bits"
     admit(what, total._replace(log2_seconds=total.log2_seconds - math.log2(threads)), insist)
     return replace(runner, threads=threads)

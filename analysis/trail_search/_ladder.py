@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from luffa import spec
 from luffa._checks import flag, integer
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 Words: TypeAlias = NDArray[np.uint32]
 Numbers: TypeAlias = NDArray[np.intp]
@@ -97,7 +97,7 @@ def ladder_bound(variant: Variant = LUFFA, *, max_weight: int, linear: bool = Fa
     >>> ladder_bound(Variant(steps=4), max_weight=12)
     13
     """
-    budget, bits = integer("max_weight", max_weight, 0, _MAX_WEIGHT), variant.word_bits
+    budget, bits = integer("max_weight", max_weight, 0, _MAX_WEIGHT), as_variant(variant).word_bits
     if variant.steps != _STEPS or any(n % 2 for n in (bits, *variant.rotations[:3])):
         raise ValueError(f"the ladder bound needs {_STEPS} steps, an even word size and even rotations σ1 to σ3")
     # A mask goes against each XOR: where a difference takes r ^= l, a mask takes l ^= r.

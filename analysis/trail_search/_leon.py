@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from luffa._checks import flag, integer
 from luffa.analysis.trail_search._code import Code, weights
 from luffa.analysis.trail_search._results import TrailSearch, conclude
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.variant import LUFFA, Variant
 
 _ONES = 3  # Leon's p
@@ -75,7 +75,7 @@ def leon(
     linear, iterations, seed = flag("linear", linear), integer("iterations", iterations, 1), integer("seed", seed, 0)
     code, steps = Code.of(variant, linear), variant.steps
     question = {"steps": steps, "rotations": variant.rotations, "word_bits": variant.word_bits, "linear": linear}
-    with runner.start("Leon's algorithm", iterations=iterations, seed=seed, **question) as job:
+    with as_runner(runner).start("Leon's algorithm", iterations=iterations, seed=seed, **question) as job:
         work, shards = partial(_run_shard, code, steps, seed, iterations), -(-iterations // _ITERATIONS_PER_SHARD)
         outcome = job.try_fold("Leon's algorithm", work, shards, _lighter, code.word(1, steps))
     return conclude(variant, "code", linear, outcome.value, steps, outcome.stopped, seed)
