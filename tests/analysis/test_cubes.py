@@ -55,8 +55,40 @@ def test_pieces_add_up_on_both_sides_of_the_degree_bounds(every_backend, monkeyp
         assert np.array_equal(cube_sums(cube, 1, variant), expected)
 
 
+@pytest.mark.parametrize("steps", [1, 2, 3, 4, 6])
+@pytest.mark.parametrize(
+    ("bits", "changes"),
+    [
+        pytest.param(range(15), {}, id="two-step head"),
+        pytest.param([*range(0, 20, 2), *range(1, 13, 2)], {"version": 1}, id="more than one table"),
+        pytest.param([*range(0, 14, 2), *range(129, 143, 2)], {"shuffle": False}, id="both halves"),
+        pytest.param(range(0, 28, 2), {}, id="one-step head"),
+        pytest.param([32 * k + i for k in range(4) for i in range(4)], {}, id="whole S-boxes"),
+        pytest.param(range(14), {"rotations": (4, 8, 12, 2)}, id="three-step head"),
+        pytest.param(range(14), {"rotations": (3, 7, 0, 31), "sbox": [*range(1, 16), 0]}, id="anything"),
+    ],
+)
+def test_cubes_that_split_into_independent_groups(every_backend, bits, changes, steps):
+    cube, variant = Cube.of_bits(BASE, bits), Variant(steps=steps, **changes)
+    expected = sums_by_definition(cube, 2, variant)
+    assert np.array_equal(cube_sums(cube, 2, variant), expected)
+    assert cube_sum(cube, 2, variant) == tuple(expected[-1, -1])
+
+
+@given(variants(word_bits=(32,)), st.integers(0, 15), st.lists(st.integers(0, 16)), st.booleans(), st.integers(0))
+def test_the_kernel_sums_just_what_is_asked_for(every_backend, variant, lowest_order, limits, dense, seed):
+    cube, limits = random_cube(seed, 15, 32, dense), limits[: variant.steps - 1]
+    bases, directions = random_blocks(seed, 2), np.array(cube.directions, np.uint32)
+    found = _cubes.sums(bases, directions, 3, variant, lowest_order, limits)
+    for base, sums in zip(bases, found, strict=True):
+        expected = sums_by_definition(Cube(base, directions), 3, variant)
+        for step, limit in zip(range(variant.steps - 1), itertools.chain(limits, itertools.repeat(0)), strict=False):
+            expected[step, limit:] = 0
+        assert np.array_equal(sums, expected.swapaxes(0, 1)[lowest_order:])
+
+
 def test_64_steps(every_backend):
-    cube, variant = Cube.of_order(BASE, 11), Variant(steps=64, first_step=63)
+    cube, variant = Cube.of_order(BASE, 13), Variant(steps=64, first_step=63)
     assert np.array_equal(cube_sums(cube, 4, variant), sums_by_definition(cube, 4, variant))
 
 

@@ -30,4 +30,5 @@ INLINE vec load_quads(const uint8_t *p, size_t stride) {
 
 #endif
 
-#define ROTATE_LEFT(x, n) ROTATE_EACH(x, splat(n))
+/* A constant count is written so that the compiler finds the immediate form, which needs no register. */
+#define ROTATE_LEFT(x, n) (__builtin_constant_p(n) ? (x) << (n) | (x) >> (-(n) & 31) : ROTATE_EACH(x, splat(n)))
