@@ -64,7 +64,9 @@ def test_pieces_add_up_on_both_sides_of_the_degree_bounds(every_backend, monkeyp
         pytest.param([*range(0, 14, 2), *range(129, 143, 2)], {"shuffle": False}, id="both halves"),
         pytest.param(range(0, 28, 2), {}, id="one-step head"),
         pytest.param([32 * k + i for k in range(4) for i in range(4)], {}, id="whole S-boxes"),
-        pytest.param(range(14), {"rotations": (4, 8, 12, 2)}, id="three-step head"),
+        pytest.param([32 * k + i for k in range(3) for i in range(5)], {}, id="three bits of each S-box"),
+        pytest.param([32 * k + i for k in (4, 5) for i in range(0, 14, 2)], {}, id="right half"),
+        pytest.param(range(0, 64, 4), {"rotations": (8, 16, 24, 1)}, id="three-step head"),
         pytest.param(range(14), {"rotations": (3, 7, 0, 31), "sbox": [*range(1, 16), 0]}, id="anything"),
     ],
 )
