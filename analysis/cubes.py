@@ -19,6 +19,7 @@ __all__ = ["MAX_DIMENSION", "Cube", "cube_sum", "cube_sums"]
 
 MAX_DIMENSION = 64
 _ZERO = (0,) * 8
+_SUMS_PER_PIECE = 1 << 16  # folding a sum out of the vectors takes a microsecond or two
 _SHARD_WORK = 29  # log2 of the steps in one shard; checkpoints depend on it
 
 
@@ -145,6 +146,7 @@ class _Shards:
         room = _cubes.piece_dimension(self._variant)
         dimension = min(self._dimension, room)
         pieces, together = 1 << (self._dimension - dimension), 1 << (room - dimension)
+        together = min(together, _SUMS_PER_PIECE // (self.shape[0] * self.shape[1]))
         for first in range(0, len(bases), together):
             for piece in range(part * pieces, (part + 1) * pieces):
                 if not self.stop[0]:
