@@ -17,9 +17,12 @@ ARGUMENTS = {
     **dict.fromkeys(["after", "backward", "before", "order", "pattern"], 1),
     **dict.fromkeys(["block", "difference", "start"], BLOCK),
     **dict.fromkeys(["sums", "values"], (BLOCK,)),
+    **dict.fromkeys(["core", "name"], "keccak"),
     "attack": "tree",
+    "bits": 256,
     "claim_id": "table-1",
     "cube": Cube.of_order(BLOCK, 2),
+    "designs": [],
     "function": tuple,
     "layer": "sub_crumb",
     "max_weight": 5,
@@ -32,7 +35,7 @@ ARGUMENTS = {
     "trail": trails.Trail([BLOCK], [BLOCK]),
     "variant": TWO_STEPS,
 }
-SPECIAL = {"free_start_preimage": {"target": bytes(32)}}
+SPECIAL = {"free_start_preimage": {"target": bytes(32)}, "luffa_design": {"name": "serial"}}
 
 
 def functions_taking(name):

@@ -8,7 +8,7 @@ from luffa import spec
 from luffa.evaluation.hardware._blocks import Datapath, choose
 from luffa.evaluation.hardware.interface import Core, Design, layer
 from luffa.evaluation.hardware.sequencer import Sequencer
-from luffa.variant import Variant
+from luffa.variant import Variant, as_variant
 
 __all__ = ["luffa_design"]
 
@@ -134,6 +134,7 @@ def _two_stage(m: Module, path: Datapath) -> None:
 
 def luffa_design(name: str, bits: int, variant: Variant) -> Design:
     """Describe one of the six architectures for a digest size and any variant."""
+    as_variant(variant)
     w, steps, n = spec.width(bits), variant.steps, variant.word_bits
     architectures: dict[str, tuple[Callable[[Module, Datapath], None], int, int]] = {
         "iterative": (_iterative, 1, steps),

@@ -16,7 +16,7 @@ from luffa.evaluation.hardware.liberty import Library, read_liberty
 from luffa.evaluation.hardware.simulation import timing
 from luffa.lab import plots
 from luffa.lab.files import StrPath
-from luffa.lab.jobs import THREADS, Runner
+from luffa.lab.jobs import THREADS, Runner, as_runner
 from luffa.lab.progress import duration, notify
 from luffa.lab.results import Evidence, Result
 from luffa.lab.tables import Table
@@ -155,6 +155,7 @@ def synthesise(
 
     `targets` picks some of `TARGETS`. Gate equivalents are the cell area over that of the smallest two-input NAND.
     """
+    as_runner(runner)
     designs, library = list(designs), None if liberty is None else read_liberty(liberty)
     chosen = _targets(targets, library)
     if not designs:

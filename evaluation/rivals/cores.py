@@ -15,7 +15,7 @@ from luffa.evaluation.hardware._blocks import choose
 from luffa.evaluation.hardware.interface import Core, Design, Words, layer
 from luffa.evaluation.hardware.sequencer import Sequencer
 from luffa.evaluation.rivals import bmw, keccak
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 # isort: split
 # Only after the hardware package, which explains a missing extra.
@@ -128,7 +128,7 @@ def rival_design(name: str, bits: int = 256, variant: Variant = LUFFA) -> Design
     algorithm = rivals.ALGORITHMS[algorithm_name]
     if integer("the digest size", bits) != algorithm.bits:
         raise ValueError(f"the {name} core computes {algorithm.title}: the digest size must be 256, not {bits}")
-    if variant != LUFFA:
+    if as_variant(variant) != LUFFA:
         raise ValueError(f"the {name} core computes {algorithm.title}, so it cannot serve the variant {variant}")
 
     def pad(message: bytes) -> list[bytes]:
