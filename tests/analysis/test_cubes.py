@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from strategies import variants
 
 from luffa import Variant, _cubes, backend, spec
-from luffa.analysis.cubes import Cube, cube_sum, cube_sums
+from luffa.analysis.cubes import _SHARD_WORK, Cube, cube_sum, cube_sums
 from luffa.lab.jobs import Runner
 from luffa.lab.statistics import random_blocks
 
@@ -95,8 +95,10 @@ def test_64_steps(every_backend):
 
 
 @pytest.mark.skipif(backend.current() == "numpy", reason="needs a cube of several shards")
-def test_a_cube_of_several_shards_is_the_sum_of_its_faces_for_any_thread_count():
-    cube, variant = Cube.of_order(BASE, 28), Variant(steps=5)
+@pytest.mark.parametrize("shard_work", [23, pytest.param(_SHARD_WORK, marks=pytest.mark.slow)])
+def test_a_cube_of_several_shards_is_the_sum_of_its_faces_for_any_thread_count(shard_work, monkeypatch):
+    monkeypatch.setattr("luffa.analysis.cubes._SHARD_WORK", shard_work)
+    cube, variant = Cube.of_order(BASE, shard_work - 1), Variant(steps=5)  # four shards
     corners = itertools.product(*[[(0,) * 8, direction] for direction in cube.directions[:2]])
     faces = [cube_sum(Cube(spec.add(cube.base, *corner), cube.directions[2:]), 0, variant) for corner in corners]
     assert any(spec.add(*faces))
