@@ -20,7 +20,7 @@ def _algorithm(name: str) -> Algorithm:
 
 
 def implementations(name: str) -> tuple[str, ...]:
-    """Return the implementations of a rival that run here, fastest first.
+    """Return the implementations of a rival that run here, the default first.
 
     Fugue has "aesni", "shuffle" (Çalık's, on SSSE3) and "portable" (table-based C); the others have "portable".
 
@@ -102,7 +102,7 @@ class Hash:
 
 
 def new(name: str, data: Any = b"", implementation: str | None = None) -> Hash:
-    """Start a hash. The implementation is by default the fastest that Luffa's back end allows.
+    """Start a hash. The implementation is by default the first that Luffa's back end allows.
 
     >>> new("fugue256", b"\\xcc").hexdigest()[:16]
     'b894eb2df58162f6'
