@@ -16,11 +16,12 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "scalar.h"
+
 #define PASTE(name, isa) name##_##isa
 #define EXPAND_AND_PASTE(name, isa) PASTE(name, isa)
 #define KERNEL(name) EXPAND_AND_PASTE(name, ISA)
 
-#define INLINE static inline __attribute__((always_inline))
 /* Put before a short loop over registers. */
 #ifdef __SANITIZE_ADDRESS__
 #define UNROLLED

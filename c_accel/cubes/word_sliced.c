@@ -24,16 +24,14 @@ struct split {
     struct group walked, tabled;
 };
 
-static uint32_t rotated(uint32_t word, unsigned n) { return word << n | word >> (-n & 31); }
-
 /* The S-boxes that a direction can change in each step, one bit for each. */
 static void find_reach(const uint8_t sigma[4], const uint32_t a[8], uint64_t reach[MAX_HEAD]) {
     uint32_t left = a[0] | a[1] | a[2] | a[3], right = a[4] | a[5] | a[6] | a[7];
     for (int r = 0; r < MAX_HEAD; r++) {
         reach[r] = (uint64_t)left << 32 | right;
-        right |= left, left = rotated(left, sigma[0]) | right;
-        right = rotated(right, sigma[1]) | left;
-        left = rotated(left, sigma[2]) | right, right = rotated(right, sigma[3]);
+        right |= left, left = rotl32(left, sigma[0]) | right;
+        right = rotl32(right, sigma[1]) | left;
+        left = rotl32(left, sigma[2]) | right, right = rotl32(right, sigma[3]);
     }
 }
 
@@ -175,7 +173,7 @@ void KERNEL(add_word_sliced_sums)(const struct cube_job *job, const uint32_t bas
                                   unsigned order, uint32_t *sums) {
     struct pass pass = {.job = job, .split = find_split(job, dimension)};
     const unsigned last = job->variant.steps - 1, owed = pass.split.head < last ? job->variant.rotations[3] : 0;
-    if (last) pass.last_constant = rotated(job->variant.constants[last - 1][job->j][1], -owed & 31);
+    if (last) pass.last_constant = rotl32(job->variant.constants[last - 1][job->j][1], -owed);
     for (unsigned r = 0; r < last; r++) pass.summed |= (uint64_t)is_summed(job, r, order) << r;
     walk(&pass, base);
     for (int k = 4; k < 8; k++) pass.totals[last][k] = rotate_left(pass.totals[last][k], owed);

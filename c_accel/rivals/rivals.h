@@ -6,7 +6,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#define INLINE static inline __attribute__((always_inline))
+#include "scalar.h"
 #define UNROLLED _Pragma("GCC unroll 32")
 
 typedef struct {
@@ -21,8 +21,6 @@ extern const Kernel bmw_portable, keccak_portable, fugue_portable, fugue_shuffle
 
 INLINE uint32_t load32(const uint8_t *p) { return p[0] | p[1] << 8 | p[2] << 16 | (uint32_t)p[3] << 24; }
 INLINE uint64_t load64(const uint8_t *p) { return load32(p) | (uint64_t)load32(p + 4) << 32; }
-INLINE uint32_t rotl32(uint32_t x, unsigned n) { return x << n % 32 | x >> -n % 32; }
-INLINE uint64_t rotl64(uint64_t x, unsigned n) { return x << n % 64 | x >> -n % 64; }
 
 INLINE void store32(uint8_t *p, uint32_t x) {
     const uint8_t bytes[] = {x, x >> 8, x >> 16, x >> 24};
