@@ -12,15 +12,15 @@ from luffa.analysis._masks import Words
 from luffa.analysis.targets import Kind, Target
 from luffa.lab.jobs import Job
 
-_BIT_SLICED_FROM = 12  # smaller cubes do not repay the bit-sliced kernel's set-up
+_CUBE_KERNEL_FROM = 12  # smaller cubes do not repay the cube kernel's set-up
 _LANE_DIMENSION = 5
 _SHARD_DIMENSION = 29  # log2 of the steps in a shard
 
 
 def sums(target: Target, bases: Words, directions: Words) -> Words:
     """Return the sum over the cube at each base, as [base][word], in one short call."""
-    if len(directions) >= _BIT_SLICED_FROM and _is_one_round(target):
-        return _bit_sliced(target, bases, directions)
+    if len(directions) >= _CUBE_KERNEL_FROM and _is_one_round(target):
+        return _by_cube_kernel(target, bases, directions)
     if not _has_word_kernel(target):
         outputs = np.stack(target.reference(list(_spread(bases, directions).T)), axis=1)
         return _gather(outputs, len(bases))
@@ -61,7 +61,7 @@ class _Shards:
     @property
     def piece_dimension(self) -> int:
         dimension = _cubes.piece_dimension(self.target.variant) - (_permutations(self.target) - 1).bit_length()
-        if not (len(self.directions) >= _BIT_SLICED_FROM and _is_one_round(self.target)):
+        if not (len(self.directions) >= _CUBE_KERNEL_FROM and _is_one_round(self.target)):
             dimension = dimension - 2 if _has_word_kernel(self.target) else min(dimension, 14)
         return min(dimension, self.dimension)
 
@@ -116,7 +116,7 @@ def _injected(state: Sequence[Sequence[int]], messages: Words) -> Words:
     return np.ascontiguousarray(np.moveaxis(mixed, -1, 0))
 
 
-def _bit_sliced(target: Target, bases: Words, directions: Words) -> Words:
+def _by_cube_kernel(target: Target, bases: Words, directions: Words) -> Words:
     """The injection is affine, so it turns a cube of messages into a cube of inputs to each Q_j."""
 
     def of_permutation(j: int, bases: Words, directions: Words) -> Words:
