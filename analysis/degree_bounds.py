@@ -99,11 +99,9 @@ def distinguisher_bound(variant: Variant = LUFFA, *, inverse: bool = False, outp
     >>> distinguisher_bound(Variant(version=1, steps=5))
     33
     """
-    return (
-        upper_bound(variant.replace(steps=variant.steps - 1), inverse=inverse, output=output)
-        if as_variant(variant).steps > 1
-        else 1
-    )
+    if as_variant(variant).steps == 1:
+        return 1
+    return upper_bound(variant.replace(steps=variant.steps - 1), inverse=inverse, output=output)
 
 
 def _last_sums(boxes: tuple[Box, ...], steps: int, output: Output) -> tuple[Sequence[Box], Sequence[int]]:

@@ -10,7 +10,7 @@ from luffa import spec
 from luffa._checks import integer
 from luffa.analysis._masks import Words
 from luffa.notation import format_block
-from luffa.variant import LUFFA, Variant
+from luffa.variant import LUFFA, Variant, as_variant
 
 __all__ = ["Kind", "Target"]
 
@@ -51,9 +51,7 @@ class Target:
     ) -> None:
         if kind not in get_args(Kind):
             raise ValueError(f"the target must be one of {', '.join(get_args(Kind))}, not {kind!r}")
-        if not isinstance(variant, Variant):
-            raise TypeError(f"variant must be a Variant, not {type(variant).__name__}")
-        j, state = integer("j", j, 0, 4), spec.initial_state(bits, variant, iv)
+        j, state = integer("j", j, 0, 4), spec.initial_state(bits, as_variant(variant), iv)
         if kind in ("round", "hash") and j:
             raise ValueError(f"j does not apply to the {kind}, which runs every Q_j")
         if kind in ("permutation", "inverse") and (bits != 256 or iv is not None):

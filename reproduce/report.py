@@ -107,7 +107,7 @@ def claim_ids() -> list[str]:
 
 
 def _check(claim: Claim, settings: Settings) -> ClaimResult:
-    if (checkpoint := as_runner(settings.runner).checkpoint) is not None:
+    if (checkpoint := settings.runner.checkpoint) is not None:
         settings = replace(settings, runner=replace(settings.runner, checkpoint=f"{Path(checkpoint)}.{claim.id}"))
     started = time.monotonic()
     try:
@@ -128,7 +128,7 @@ def run(ids: Iterable[str] = (), full: bool = False, seed: int = 0, runner: Runn
     chosen = list(dict.fromkeys([ids] if isinstance(ids, str) else ids)) or known
     if unknown := [claim_id for claim_id in chosen if claim_id not in known]:
         raise ValueError(f"no claim is called {unknown[0]!r}: choose from {', '.join(known)}")
-    settings, in_use = Settings(full, integer("seed", seed, 0), runner), backend.current()
+    settings, in_use = Settings(full, integer("seed", seed, 0), as_runner(runner)), backend.current()
     results = []
     with progress("Reproducing") as advance:
         for claim_id in chosen:

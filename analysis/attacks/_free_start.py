@@ -19,7 +19,7 @@ def column(element: int, positions: int) -> spec.Block:
 
 
 def _random_block(generator: random.Random, variant: Variant) -> spec.Block:
-    return tuple(generator.getrandbits(as_variant(variant).word_bits) for _ in range(8))
+    return tuple(generator.getrandbits(variant.word_bits) for _ in range(8))
 
 
 def free_start_second_preimage(message: bytes, bits: int = 256, variant: Variant = LUFFA) -> Collision:
@@ -53,7 +53,7 @@ def free_start_collision(bits: int = 256, variant: Variant = LUFFA, seed: int = 
     5
     """
     seed = integer("seed", seed, 0)
-    message = spec.to_bytes(_random_block(random.Random(seed), variant), variant)
+    message = spec.to_bytes(_random_block(random.Random(seed), as_variant(variant)), variant)
     return replace(free_start_second_preimage(message, bits, variant), attack="Free-start collision", seed=seed)
 
 

@@ -24,7 +24,7 @@ from luffa.analysis.attacks._trails import (
 from luffa.analysis.sat import Formula, SatWord, Solver
 from luffa.lab.jobs import THREADS, Job, Runner, as_runner
 from luffa.lab.tables import Table
-from luffa.variant import Variant
+from luffa.variant import Variant, as_variant
 
 _ZERO = (0,) * 8
 _TRAILS_TRIED = 8
@@ -174,9 +174,10 @@ def reduced_collision(
     True
     """
     seed, semi_free_start = integer("seed", seed, 0), flag("semi_free_start", semi_free_start)
+    variant, runner = as_variant(variant), as_runner(runner)
     if spec.width(bits) != 3:
         raise ValueError(f"the collision search serves Luffa-224 and Luffa-256, not Luffa-{bits}")
-    limit = as_runner(runner).time_limit or math.inf
+    limit = runner.time_limit or math.inf
     deadline = time.monotonic() + limit
     attack = "Semi-free-start collision" if semi_free_start else "Collision"
     costs = {

@@ -162,7 +162,7 @@ def _admitted(attack: str, w: int, sizes: list[int], trials: int, runner: Runner
     """Judge all the runs together, and return a runner with no more threads than the memory limit has room for."""
     seconds, memory = zip(*(_ESTIMATES[attack](random_mode(attack, size, w)) for size in sizes), strict=True)
     total = Estimate(float(np.logaddexp2.reduce(seconds)) + math.log2(trials), max(memory))
-    threads = min(thread_count(as_runner(runner).threads), total.copies_in_memory, trials)
+    threads = min(thread_count(runner.threads), total.copies_in_memory, trials)
     what = f"{trials} runs of the {attack} attack at each size up to {max(sizes)} bits"
     admit(what, total._replace(log2_seconds=total.log2_seconds - math.log2(threads)), insist)
     return replace(runner, threads=threads)
@@ -195,7 +195,7 @@ def scaling(
     if len(sizes) < 2:
         raise ValueError("an exponent needs at least two block sizes")
     cases = [(size, seed * trials + trial) for size in sizes for trial in range(trials)]
-    runner = _admitted(attack, w, sizes, trials, runner, insist)
+    runner = _admitted(attack, w, sizes, trials, as_runner(runner), insist)
     with runner.start("scaling", attack=attack, w=w, cases=cases) as job:
         work = partial(_run, attack, w, cases, insist)
         runs: list[list[int]] = job.fold(f"Running the {attack} attack", work, len(cases), operator.add, [])

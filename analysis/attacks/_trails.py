@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from luffa import spec
 from luffa.analysis import injection
 from luffa.analysis.attacks._free_start import column
-from luffa.variant import Variant, as_variant
+from luffa.variant import Variant
 
 Pattern: TypeAlias = tuple[int, int]
 """The active positions of the first group, and of the second."""
@@ -109,7 +109,7 @@ def _expand(pattern: Pattern, variant: Variant) -> tuple[Pattern, ...]:
 
 def _light_patterns(variant: Variant) -> list[tuple[Pattern, ...]]:
     """Find light words of the code of pattern sequences, by Lee and Brickell's information-set decoding."""
-    n, generator = as_variant(variant).word_bits, random.Random(0)
+    n, generator = variant.word_bits, random.Random(0)
 
     def codeword(first: Pattern) -> int:
         return sum((right << n | left) << 2 * n * step for step, (left, right) in enumerate(_expand(first, variant)))
